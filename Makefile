@@ -1,0 +1,31 @@
+# One non-recursive build. Each folder keeps its rules in a rules.mk, included below.
+# CC, CFLAGS, CPPFLAGS and LDFLAGS are the user's; what the project needs is added beside them.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+	-Wundef -Wwrite-strings -Wvla -Wpointer-arith
+PROJECT_CPPFLAGS := -I. -Irts/include -D_GNU_SOURCE -DSOFLAV_VERSION='"$(VERSION)"'
+PROJECT_CFLAGS := -std=c11 $(WARNINGS) $(WERROR)
+COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+
+# One word a flavour, NAME:TASKS:HEAP:TRACE. $(call flavour_column,thr,2) is `threaded`.
+FLAVOUR_ROWS := $(shell sed -n 's/^FLAVOUR(\(.*\))$$/\1/p' flavours/table.def | tr -d ' ' | tr , :)
+FLAVOURS := $(foreach row,$(FLAVOUR_ROWS),$(firstword $(subst :, ,$(row))))
+flavour_column = $(word $2,$(subst :, ,$(filter $1:%,$(FLAVOUR_ROWS))))
+
+.DELETE_ON_ERROR:
+.SUFFIXES:
+.PHONY: all clean
+
+all:
+
+include $(wildcard scripts/rules.mk rts/rules.mk cli/rules.mk layouts/rules.mk tests/rules.mk bench/rules.mk examples/rules.mk)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
