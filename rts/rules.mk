@@ -1,0 +1,34 @@
+# The bundled runtime: one library a row of flavours/table.def. Every source is compiled once;
+# a flavour is the common objects and one implementation each of tasks, heap and trace.
+
+RTS_SONAME := libHSrts-1.0.so
+RTS_LIBS := $(FLAVOURS:%=$(BUILD)/rts/%/$(RTS_SONAME))
+RTS_EXPORTS := $(BUILD)/obj/rts/exports.map
+
+# An implementation is the file rts/INTERFACE/NAME.c and its parts, rts/INTERFACE/NAME_*.c.
+rts_part = $(wildcard rts/$1/$2.c rts/$1/$2_*.c)
+rts_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard rts/*.c) \
+	$(call rts_part,tasks,$(call flavour_column,$1,2)) \
+	$(call rts_part,heap,$(call flavour_column,$1,3)) \
+	$(call rts_part,trace,$(call flavour_column,$1,4)))
+
+all: $(RTS_LIBS)
+
+# Thread-local variables keep the dynamic model that -fPIC gives: initial-exec breaks dlopen.
+$(BUILD)/obj/rts/%.o: rts/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -fno-semantic-interposition -pthread -c $< -o $@
+
+$(RTS_EXPORTS): rts/abi.def
+	@mkdir -p $(@D)
+	{ echo '{ global:'; sed -n 's/^HSRTS_ABI([0-9]*, *\([a-z_0-9]*\),.*/    hsrts_\1;/p' $<; \
+	  echo 'local: *; };'; } > $@
+
+$(foreach f,$(FLAVOURS),$(eval $(BUILD)/rts/$f/$(RTS_SONAME): $(call rts_objects,$f)))
+
+# nodelete: dlclose must neither reset the runtime's state nor unmap code under its threads.
+$(RTS_LIBS): $(RTS_EXPORTS) flavours/table.def
+	@mkdir -p $(@D)
+	$(LINK) -shared -pthread -Wl,-soname,$(RTS_SONAME) -Wl,--version-script=$(RTS_EXPORTS) \
+		-Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now -Wl,-Bsymbolic-functions \
+		$(filter %.o,$^) -o $@

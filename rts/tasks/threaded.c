@@ -1,0 +1,3 @@
+#include "rts/flavour.h"
+
+const char tasks_kind[] = "threaded";
