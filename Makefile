@@ -21,9 +21,29 @@ flavour_column = $(word $2,$(subst :, ,$(filter $1:%,$(FLAVOUR_ROWS))))
 .SUFFIXES:
 .PHONY: all clean
 
+# The build tree has the shape of an installed one, so the programs find their files either way.
+SOFLAV := $(BUILD)/bin/soflav
+WRAPPER := $(BUILD)/lib/soflav/soflav-wrapper
+BUNDLED := $(BUILD)/lib/soflav/rts
+
+# $(call objects,FOLDER...): the objects of every source in those folders.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(addsuffix /*.c,$1))))
+
+# What both programs are built on. As an archive, so that each takes only what it uses.
+CORE := $(BUILD)/obj/core.a
+CORE_LIBS := -lelf -linih -liberty -lz
+
 all:
 
-include $(wildcard scripts/rules.mk rts/rules.mk cli/rules.mk layouts/rules.mk tests/rules.mk bench/rules.mk examples/rules.mk)
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(CORE): $(call objects,base elf elf/* flavours)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+include $(wildcard $(addsuffix /rules.mk,scripts rts ldwrap cli layouts examples tests bench))
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,78 @@
+#include "base/path.h"
+
+#include <libgen.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/strlist.h"
+#include "base/text.h"
+
+char *path_join(const char *directory, const char *name)
+{
+    return concat(directory, text_ends_with(directory, "/") ? "" : "/", name, NULL);
+}
+
+char *path_parent(const char *path)
+{
+    AUTO_FREE char *copy = xstrdup(path);
+    return xstrdup(dirname(copy));
+}
+
+bool path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool path_is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+char *path_of_self(void)
+{
+    return realpath((const char *)getauxval(AT_EXECFN), NULL);
+}
+
+static bool is_program(const char *path)
+{
+    return access(path, X_OK) == 0 && !path_is_directory(path);
+}
+
+char *path_find_program(const char *name, bool (*reject)(const char *path))
+{
+    if (strchr(name, '/'))
+        return is_program(name) && !(reject && reject(name)) ? xstrdup(name) : NULL;
+    const char *search = getenv("PATH");
+    AUTO_STRLIST struct strlist directories = {0};
+    strlist_add_fields(&directories, search ? search : "/bin:/usr/bin", ":");
+    for (size_t i = 0; i < directories.count; i++) {
+        char *path = path_join(*directories.items[i] ? directories.items[i] : ".", name);
+        if (is_program(path) && !(reject && reject(path)))
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+bool path_check_searchable(const char *directory, struct error *error)
+{
+    static const char *const special[] = {":",    ";",      "\n",        "$ORIGIN",    "${ORIGIN}",
+                                          "$LIB", "${LIB}", "$PLATFORM", "${PLATFORM}"};
+    for (size_t i = 0; i < COUNT_OF(special); i++)
+        if (strstr(directory, special[i]))
+            return fail(error,
+                        "%s: a library search path cannot hold '%s'; use a directory without it",
+                        directory, special[i]);
+    return true;
+}

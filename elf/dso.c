@@ -1,0 +1,210 @@
+#include "elf/dso.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+const GElf_Phdr *dso_segment(const struct dso *dso, GElf_Word type)
+{
+    for (size_t i = 0; i < dso->segment_count; i++)
+        if (dso->segments[i].p_type == type)
+            return &dso->segments[i];
+    return NULL;
+}
+
+GElf_Xword dso_tag(const struct dso *dso, GElf_Sxword tag)
+{
+    for (size_t i = dso->dynamic_count; i-- > 0;)
+        if (dso->dynamic[i].d_tag == tag)
+            return dso->dynamic[i].d_un.d_val;
+    return 0;
+}
+
+bool dso_is_program(const struct dso *dso)
+{
+    return dso->header.e_type == ET_EXEC || (dso_tag(dso, DT_FLAGS_1) & DF_1_PIE) ||
+           (dso->interpreter && !dso->soname);
+}
+
+const GElf_Phdr *dso_segment_at(const struct dso *dso, GElf_Addr address)
+{
+    for (size_t i = 0; i < dso->segment_count; i++) {
+        const GElf_Phdr *segment = &dso->segments[i];
+        if (segment->p_type == PT_LOAD && address >= segment->p_vaddr &&
+            address - segment->p_vaddr < segment->p_filesz)
+            return segment;
+    }
+    return NULL;
+}
+
+Elf_Data *dso_data(const struct dso *dso, GElf_Addr address, GElf_Xword size, Elf_Type type)
+{
+    const GElf_Phdr *segment = dso_segment_at(dso, address);
+    if (!segment || !size || size > segment->p_filesz - (address - segment->p_vaddr))
+        return NULL;
+    GElf_Off offset = segment->p_offset + (address - segment->p_vaddr);
+    return elf_getdata_rawchunk(dso->elf, (int64_t)offset, size, type);
+}
+
+static bool read_segments(struct dso *dso, struct error *error)
+{
+    /* libelf quietly lowers the count to what the file holds, so take it from the header. */
+    size_t count = dso->header.e_phnum;
+    GElf_Off size = (GElf_Off)dso->status.st_size;
+    dso->segments = XCNEWVEC(GElf_Phdr, count);
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr *segment = &dso->segments[i];
+        if (!gelf_getphdr(dso->elf, (int)i, segment))
+            return fail(error, "truncated or damaged: its program headers cannot be read");
+        if (segment->p_type == PT_LOAD && segment->p_filesz &&
+            (segment->p_offset > size || segment->p_filesz > size - segment->p_offset))
+            return fail(error, "truncated: a segment ends at byte %ju, but the file has %ju",
+                        (uintmax_t)(segment->p_offset + segment->p_filesz), (uintmax_t)size);
+    }
+    dso->segment_count = count;
+    return true;
+}
+
+static bool read_interpreter(struct dso *dso, struct error *error)
+{
+    const GElf_Phdr *segment = dso_segment(dso, PT_INTERP);
+    if (!segment || !segment->p_filesz)
+        return true;
+    Elf_Data *data =
+        elf_getdata_rawchunk(dso->elf, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_BYTE);
+    if (!data)
+        return fail(error, "damaged: its interpreter's name lies outside the file");
+    dso->interpreter = xmemdup(data->d_buf, data->d_size, data->d_size + 1);
+    return true;
+}
+
+static bool read_dynamic(struct dso *dso, struct error *error)
+{
+    const GElf_Phdr *segment = dso_segment(dso, PT_DYNAMIC);
+    if (!segment || !segment->p_filesz)
+        return true;
+    Elf_Data *data = dso_data(dso, segment->p_vaddr, segment->p_filesz, ELF_T_DYN);
+    if (!data)
+        return fail(error, "damaged: its dynamic section lies outside the file");
+    dso->dynamic = XNEWVEC(GElf_Dyn, data->d_size / gelf_fsize(dso->elf, ELF_T_DYN, 1, EV_CURRENT));
+    GElf_Dyn entry;
+    while (gelf_getdyn(data, (int)dso->dynamic_count, &entry) && entry.d_tag != DT_NULL)
+        dso->dynamic[dso->dynamic_count++] = entry;
+    return true;
+}
+
+static bool holds_name(const GElf_Dyn *entry)
+{
+    return entry->d_tag == DT_NEEDED || entry->d_tag == DT_SONAME || entry->d_tag == DT_RPATH ||
+           entry->d_tag == DT_RUNPATH;
+}
+
+/* Reads the string table from `first` to the end of the string at `last`. The table can be
+ * megabytes long, and linkers keep these few names close together. */
+static const char *read_string_span(const struct dso *dso, GElf_Xword first, GElf_Xword last)
+{
+    GElf_Xword table_size = dso_tag(dso, DT_STRSZ);
+    for (GElf_Xword tail = 256; last < table_size; tail *= 16) {
+        bool to_end = tail >= table_size - last;
+        GElf_Xword length = to_end ? table_size - last : tail;
+        Elf_Data *data =
+            dso_data(dso, dso_tag(dso, DT_STRTAB) + first, last - first + length, ELF_T_BYTE);
+        if (data && memchr((const char *)data->d_buf + (last - first), '\0', length))
+            return data->d_buf;
+        if (!data || to_end)
+            break;
+    }
+    return NULL;
+}
+
+static bool read_names(struct dso *dso, struct error *error)
+{
+    GElf_Xword first = UINT64_MAX, last = 0;
+    for (size_t i = 0; i < dso->dynamic_count; i++) {
+        GElf_Xword offset = dso->dynamic[i].d_un.d_val;
+        if (holds_name(&dso->dynamic[i])) {
+            first = offset < first ? offset : first;
+            last = offset > last ? offset : last;
+        }
+    }
+    if (first > last)
+        return true;
+    const char *span = read_string_span(dso, first, last);
+    if (!span)
+        return fail(error, "damaged: a name in its dynamic section lies outside the string table");
+    for (size_t i = 0; i < dso->dynamic_count; i++) {
+        const GElf_Dyn *entry = &dso->dynamic[i];
+        if (!holds_name(entry))
+            continue;
+        const char *name = span + (entry->d_un.d_val - first);
+        if (entry->d_tag == DT_NEEDED) {
+            strlist_add(&dso->needed, name);
+            continue;
+        }
+        char **field = entry->d_tag == DT_SONAME  ? &dso->soname
+                       : entry->d_tag == DT_RPATH ? &dso->rpath
+                                                  : &dso->runpath;
+        free(*field);
+        *field = xstrdup(name);
+    }
+    return true;
+}
+
+static bool read_file(struct dso *dso, enum dso_access access, struct error *error)
+{
+    if (fstat(dso->fd, &dso->status) != 0)
+        return fail_errno(error, "cannot examine it");
+    if (!S_ISREG(dso->status.st_mode))
+        return fail(error, S_ISDIR(dso->status.st_mode) ? "is a directory" : "not a regular file");
+    elf_version(EV_CURRENT);
+    dso->elf = elf_begin(dso->fd, access == DSO_MAPPED ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+    if (!dso->elf || elf_kind(dso->elf) != ELF_K_ELF || !gelf_getehdr(dso->elf, &dso->header)) {
+        char magic[SELFMAG];
+        bool starts_well =
+            pread(dso->fd, magic, SELFMAG, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+        return fail(error, starts_well ? "truncated or damaged: its ELF header cannot be read"
+                                       : "not an ELF file");
+    }
+    return read_segments(dso, error) && read_interpreter(dso, error) && read_dynamic(dso, error) &&
+           read_names(dso, error);
+}
+
+bool dso_open(struct dso *dso, const char *path, enum dso_access access, struct error *error)
+{
+    *dso = (struct dso){0};
+    /* O_NONBLOCK, so that naming a FIFO is an error and not a hang. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return fail_errno(error, "%s", path);
+    dso->fd = fd;
+    dso->path = xstrdup(path);
+    if (read_file(dso, access, error))
+        return true;
+    dso_close(dso);
+    return fail_within(error, "%s", path);
+}
+
+void dso_detach(struct dso *dso)
+{
+    elf_end(dso->elf);
+    dso->elf = NULL;
+    if (dso->path && dso->fd >= 0)
+        close(dso->fd);
+    dso->fd = -1;
+}
+
+void dso_close(struct dso *dso)
+{
+    dso_detach(dso);
+    free(dso->path);
+    free(dso->segments);
+    free(dso->dynamic);
+    free(dso->interpreter);
+    free(dso->soname);
+    free(dso->rpath);
+    free(dso->runpath);
+    strlist_free(&dso->needed);
+    *dso = (struct dso){0};
+}

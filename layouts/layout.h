@@ -1,0 +1,34 @@
+/* Writing a layout: the flavours under one SONAME, the manifest, the wrapper, the helper libraries
+ * and the pkg-config files. Every kind of adoption describes its family and calls this. The
+ * caller owns everything in the plan. */
+#ifndef SOFLAV_LAYOUTS_LAYOUT_H
+#define SOFLAV_LAYOUTS_LAYOUT_H
+
+#include "flavours/family.h"
+
+struct layout_build {
+    char *file;                  /* the build to copy; never changed */
+    struct strlist more_needed;  /* added after its own NEEDED entries */
+    struct strlist more_runpath; /* added after its own search path */
+};
+
+struct layout_plan {
+    /* `directory` is where the layout will be used from, absolute. layout_write fills in
+     * `needs_threads`, and `witness` if that is NULL. */
+    struct family *family;
+    struct layout_build *builds; /* one for each flavour, in the same order */
+    const char *wrapper;         /* the wrapper program to copy into bin/ */
+    const char *compiler;        /* the C compiler that builds the helper libraries */
+    struct strlist headers;      /* files, or directories whose contents go into include/ */
+    bool no_executable_stack;    /* the builds are known to work without one */
+
+    /* If not NULL, adds the adopter's own files to the finished tree at `staging`. */
+    bool (*finish)(const struct layout_plan *plan, const char *staging, struct error *error);
+    void *context;
+};
+
+/* Makes `target` appear whole or not at all. An existing layout or empty directory is replaced;
+ * anything else is refused. */
+bool layout_write(struct layout_plan *plan, const char *target, struct error *error);
+
+#endif
