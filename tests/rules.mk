@@ -1,0 +1,18 @@
+# Unit tests are tests/unit/NAME_test.c; behaviour tests are tests/*.bats.
+
+.PHONY: test unit-tests
+
+CORE_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,\
+	$(filter-out tests/unit/rts_%,$(wildcard tests/unit/*_test.c)))
+UNIT_TESTS += $(CORE_TESTS)
+
+$(CORE_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(WRAPPER_PARTS) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $^ -lcmocka $(CORE_LIBS) -o $@
+
+unit-tests: $(UNIT_TESTS)
+
+test:
+	scripts/install-packages build test
+	$(MAKE) all unit-tests
+	SOFLAV_BUILD=$(abspath $(BUILD)) tests/run $(UNIT_TESTS) tests/*.bats
