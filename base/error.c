@@ -8,8 +8,9 @@
 
 static void append_cause(struct error *error, const char *cause)
 {
-    strncat(error->text, ": ", sizeof error->text - strlen(error->text) - 1);
-    strncat(error->text, cause, sizeof error->text - strlen(error->text) - 1);
+    size_t length = strlen(error->text), room = sizeof error->text - length;
+    if (room > sizeof ": ")
+        snprintf(error->text + length, room, ": %.*s", (int)(room - sizeof ": "), cause);
 }
 
 void error_format(struct error *error, int errnum, const char *format, ...)

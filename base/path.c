@@ -51,11 +51,16 @@ static bool is_program(const char *path)
 
 char *path_find_program(const char *name, bool (*reject)(const char *path))
 {
+    const char *search = getenv("PATH");
+    return path_find_program_in(search ? search : "/bin:/usr/bin", name, reject);
+}
+
+char *path_find_program_in(const char *search, const char *name, bool (*reject)(const char *path))
+{
     if (strchr(name, '/'))
         return is_program(name) && !(reject && reject(name)) ? xstrdup(name) : NULL;
-    const char *search = getenv("PATH");
     AUTO_STRLIST struct strlist directories = {0};
-    strlist_add_fields(&directories, search ? search : "/bin:/usr/bin", ":");
+    strlist_add_fields(&directories, search, ":");
     for (size_t i = 0; i < directories.count; i++) {
         char *path = path_join(*directories.items[i] ? directories.items[i] : ".", name);
         if (is_program(path) && !(reject && reject(path)))

@@ -18,6 +18,8 @@ char *path_of_self(void);
 /* The first executable file called `name` on $PATH that `reject` (which may be NULL) does not
  * turn down, or NULL. A name with a slash is the only candidate. */
 char *path_find_program(const char *name, bool (*reject)(const char *path));
+/* The same in the colon-separated directories of `search`, which may be NULL. */
+char *path_find_program_in(const char *search, const char *name, bool (*reject)(const char *path));
 
 /* Fails if the loader would misread `directory` as an entry of RUNPATH or LD_LIBRARY_PATH. */
 bool path_check_searchable(const char *directory, struct error *error);

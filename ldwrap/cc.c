@@ -1,0 +1,37 @@
+#include "ldwrap/cc.h"
+
+#include "base/alloc.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "ldwrap/tools.h"
+
+/* clang runs a linker that is named by its path directly, past -B. */
+static const char *linker_named_by(const char *word)
+{
+    const char *path = text_after(word, "--ld-path=");
+    if (!path && text_after(word, "-fuse-ld=/"))
+        path = text_after(word, "-fuse-ld=");
+    return path && !tool_is_wrapper(path) ? path : NULL;
+}
+
+bool cc_run(const struct family *family, const char *called_as, char **argv, struct error *error)
+{
+    const char *variable = text_equal(called_as, "cc") ? "SOFLAV_CC" : "SOFLAV_CXX";
+    char *compiler = tool_find(called_as, variable, NULL, error);
+    if (!compiler)
+        return false;
+    AUTO_STRLIST struct strlist command = {0};
+    strlist_take(&command, compiler);
+    /* The first -B wins. */
+    strlist_take(&command, concat("-B", family->directory, "/bin/", NULL));
+    strlist_take(&command, concat("-isystem", family->directory, "/include", NULL));
+    for (char **word = argv + 1; *word; word++) {
+        const char *linker = linker_named_by(*word);
+        if (linker)
+            setenv("SOFLAV_LD", linker, 1);
+        else
+            strlist_add(&command, *word);
+    }
+    return process_replace(command.items, error);
+}

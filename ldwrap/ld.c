@@ -1,0 +1,105 @@
+#include "ldwrap/ld.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "ldwrap/plan.h"
+#include "ldwrap/tools.h"
+#include "ldwrap/verify.h"
+
+/* Linux always has room for 128 KiB of arguments and environment together. */
+enum {
+    COMMAND_LINE_LIMIT = 64 * 1024
+};
+
+static bool is_file(const char *path)
+{
+    return path_exists(path) && !path_is_directory(path);
+}
+
+static bool is_too_long(const struct strlist *words)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < words->count; i++)
+        size += strlen(words->items[i]) + 1 + sizeof(char *);
+    return size > COMMAND_LINE_LIMIT;
+}
+
+/* The response file has no name in any directory, so nothing is left behind however we end. It
+ * stays open, for the linker to inherit. */
+static bool add_response_file(struct strlist *command, const struct strlist *words,
+                              struct error *error)
+{
+    int fd = memfd_create("arguments", 0);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+    if (!file || writeargv(words->items, file) != 0 || fflush(file) != 0)
+        return fail_errno(error, "cannot write a response file for the linker");
+    strlist_take(command, xasprintf("@/proc/self/fd/%d", fd));
+    return true;
+}
+
+static bool check_runtime_exists(const struct plan *plan, const struct family *family,
+                                 struct error *error)
+{
+    AUTO_FREE char *file = family_flavour_file(family, plan->flavour);
+    return path_exists(file) ||
+           fail_errno(error, "flavour %s is missing, so make the layout again: %s",
+                      plan->flavour->name, file);
+}
+
+static bool link_and_verify(const struct plan *plan, const struct family *family,
+                            char *const *command, int *status, struct error *error)
+{
+    if (!check_runtime_exists(plan, family, error) || !process_wait(command, status, error))
+        return false;
+    /* Probes link to /dev/null, which can be neither read back nor removed. */
+    struct stat output;
+    if (*status != 0 || (stat(plan->output, &output) == 0 && !S_ISREG(output.st_mode)) ||
+        verify_output(plan, family, error))
+        return true;
+    if (unlink(plan->output) == 0)
+        error_prepend(error, "link failed and its output was removed");
+    return false;
+}
+
+bool ld_run(const struct family *family, const char *called_as, char **argv,
+            struct ld_result *result, struct error *error)
+{
+    /* gcc lists in COMPILER_PATH where it would have looked for the linker, ahead of PATH. */
+    char *linker = tool_find(called_as, "SOFLAV_LD", getenv("COMPILER_PATH"), error);
+    if (!linker)
+        return false;
+    AUTO_STRLIST struct strlist command = {0};
+    strlist_take(&command, linker);
+
+    int count = countargv(argv);
+    char **words = argv;
+    expandargv(&count, &words);
+    struct link_context context = {family, getenv("LD_RUN_PATH"), is_file, family_find_file};
+    AUTO_PLAN struct plan plan = {0};
+    if (!plan_make(&plan, words + 1, &context, error))
+        return false;
+
+    if (plan.unchanged)
+        strlist_add_vector(&command, argv + 1);
+    else if (plan.dry_run || words == argv || !is_too_long(&plan.arguments))
+        strlist_add_vector(&command, plan.arguments.items);
+    else if (!add_response_file(&command, &plan.arguments, error))
+        return false;
+
+    bool done = true;
+    if (plan.dry_run)
+        result->description = plan_describe(&plan, &command);
+    else if (plan.role == ROLE_NONE)
+        done = process_replace(command.items, error);
+    else
+        done = link_and_verify(&plan, family, command.items, &result->status, error);
+    if (words != argv)
+        freeargv(words);
+    return done;
+}

@@ -1,0 +1,47 @@
+#include "ldwrap/tools.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/path.h"
+#include "flavours/manifest.h"
+
+/* One mark for each wrapper above us. Link-time optimisation really nests them four deep. */
+#define DEPTH_VARIABLE "SOFLAV_WRAPPER_DEPTH"
+enum {
+    DEPTH_LIMIT = 12
+};
+
+bool tool_is_wrapper(const char *path)
+{
+    AUTO_FREE char *real = lrealpath(path);
+    AUTO_FREE char *directory = path_parent(real);
+    AUTO_FREE char *manifest = path_join(directory, "../" MANIFEST_NAME);
+    return path_exists(manifest);
+}
+
+char *tool_find(const char *name, const char *variable, const char *first, struct error *error)
+{
+    const char *chosen = getenv(variable), *depth = getenv(DEPTH_VARIABLE);
+    if (chosen && *chosen)
+        name = chosen;
+    char *path = path_find_program_in(first, name, tool_is_wrapper);
+    if (!path)
+        path = path_find_program(name, tool_is_wrapper);
+    if (!path) {
+        error_format(error, 0,
+                     "cannot find a program '%s' other than soflav's own wrapper; install it, or "
+                     "set %s to its path",
+                     name, variable);
+        return NULL;
+    }
+    if (depth && strlen(depth) >= DEPTH_LIMIT) {
+        error_format(error, 0, "%s keeps calling soflav's wrapper back; set %s to the real program",
+                     path, variable);
+        free(path);
+        return NULL;
+    }
+    AUTO_FREE char *deeper = concat("+", depth, NULL);
+    setenv(DEPTH_VARIABLE, deeper, 1);
+    return path;
+}

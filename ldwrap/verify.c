@@ -1,0 +1,39 @@
+#include "ldwrap/verify.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "elf/dso.h"
+
+static bool verify_needed(const struct dso *output, const struct plan *plan,
+                          const struct family *family, struct error *error)
+{
+    if (!strlist_contains(&output->needed, family->soname))
+        return fail(error, "it has no NEEDED entry for %s", family->soname);
+    if (plan->needs_threads && !strlist_contains(&output->needed, family->needs_threads))
+        return fail(error, "it has no NEEDED entry for %s", family->needs_threads);
+    for (size_t i = 0; i < output->needed.count; i++)
+        if (family_find_stock(family, output->needed.items[i]))
+            return fail(error, "it also needs %s, a second runtime", output->needed.items[i]);
+    return true;
+}
+
+static bool verify_search_path(const struct dso *output, const struct plan *plan,
+                               const struct family *family, struct error *error)
+{
+    if (!output->runpath)
+        return fail(error, output->rpath ? "it has DT_RPATH, which no override can beat"
+                                         : "it has no RUNPATH");
+    AUTO_FREE char *entry = family_runpath_entry(family, plan->flavour);
+    const char *rest = text_after(output->runpath, entry);
+    return (rest && (!*rest || *rest == ':')) ||
+           fail(error, "its RUNPATH is '%s', which does not start with %s", output->runpath, entry);
+}
+
+bool verify_output(const struct plan *plan, const struct family *family, struct error *error)
+{
+    AUTO_DSO struct dso output = {0};
+    return (dso_open(&output, plan->output, DSO_READ, error) &&
+            verify_needed(&output, plan, family, error) &&
+            verify_search_path(&output, plan, family, error)) ||
+           fail_within(error, "%s does not record flavour %s", plan->output, plan->flavour->name);
+}

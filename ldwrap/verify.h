@@ -1,0 +1,10 @@
+/* Reading a link's output back. */
+#ifndef SOFLAV_LDWRAP_VERIFY_H
+#define SOFLAV_LDWRAP_VERIFY_H
+
+#include "ldwrap/plan.h"
+
+/* Fails unless the output records the flavour that the plan chose. */
+bool verify_output(const struct plan *plan, const struct family *family, struct error *error);
+
+#endif
