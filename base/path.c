@@ -21,6 +21,22 @@ char *path_parent(const char *path)
     return xstrdup(dirname(copy));
 }
 
+char *path_resolve(const char *path)
+{
+    char *real = realpath(path, NULL);
+    AUTO_FREE char *parent = path_parent(path);
+    if (real || strcmp(parent, path) == 0)
+        return real ? real : xstrdup(path);
+    AUTO_FREE char *directory = path_resolve(parent);
+    AUTO_FREE char *copy = xstrdup(path);
+    const char *name = basename(copy);
+    if (strcmp(name, "..") == 0)
+        return path_parent(directory);
+    AUTO_FREE char *joined = path_join(directory, name);
+    real = realpath(joined, NULL);
+    return real ? real : xstrdup(strcmp(name, ".") == 0 ? directory : joined);
+}
+
 bool path_exists(const char *path)
 {
     return access(path, F_OK) == 0;

@@ -8,6 +8,8 @@
 char *path_join(const char *directory, const char *name);
 /* The directory part: "." for a bare name. */
 char *path_parent(const char *path);
+/* Absolute, with links followed as far as the path exists. The rest of it need not. */
+char *path_resolve(const char *path);
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);
 /* Whether both exist and are one file, by device and inode. */

@@ -6,6 +6,13 @@
 
 #include "flavours/family.h"
 
+/* A setting that an adopter may add with family_set: text that is in the constant data of the
+ * runtime, so also of any program with the runtime linked statically, stripped or not, and of no
+ * other program. `soflav run` refuses a program that holds it. layout_write checks that every
+ * build does. */
+#define LAYOUT_FINGERPRINT_SECTION "run"
+#define LAYOUT_FINGERPRINT_KEY "fingerprint"
+
 struct layout_build {
     char *file;                  /* the build to copy; never changed */
     struct strlist more_needed;  /* added after its own NEEDED entries */
@@ -14,7 +21,7 @@ struct layout_build {
 
 struct layout_plan {
     /* `directory` is where the layout will be used from, absolute. layout_write fills in
-     * `needs_threads`, and `witness` if that is NULL. */
+     * `needs_threads`, and `directory` and `witness` if they are NULL. */
     struct family *family;
     struct layout_build *builds; /* one for each flavour, in the same order */
     const char *wrapper;         /* the wrapper program to copy into bin/ */

@@ -1,0 +1,134 @@
+#include "base/stage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#define HOLDER_PREFIX ".soflav-stage-"
+#define HOLDER_TEMPLATE HOLDER_PREFIX "XXXXXX"
+
+static int open_holder(const char *path)
+{
+    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+/* A lock dies with its process, so a holder that can be locked has no owner. */
+static void remove_if_dead(const char *holder)
+{
+    int fd = open_holder(holder);
+    if (fd < 0)
+        return;
+    struct stat status;
+    struct error ignored;
+    if (fstat(fd, &status) == 0 && status.st_uid == geteuid() && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        file_remove_tree(holder, &ignored);
+    close(fd);
+}
+
+static void sweep(const char *directory)
+{
+    /* Staging every file of a directory in turn must not list it each time. */
+    static char *last_swept;
+    if (text_equal(directory, last_swept))
+        return;
+    free(last_swept);
+    last_swept = xstrdup(directory);
+
+    AUTO_STRLIST struct strlist names = {0};
+    struct error ignored;
+    file_list_directory(directory, &names, &ignored);
+    for (size_t i = 0; i < names.count; i++)
+        if (text_after(names.items[i], HOLDER_PREFIX) &&
+            strlen(names.items[i]) == strlen(HOLDER_TEMPLATE)) {
+            AUTO_FREE char *holder = path_join(directory, names.items[i]);
+            remove_if_dead(holder);
+        }
+}
+
+static bool make_holder(struct stage *stage, const char *directory, struct error *error)
+{
+    /* Until it is locked, another process's sweep may take a new holder for dead. */
+    for (;;) {
+        AUTO_FREE char *holder = path_join(directory, HOLDER_TEMPLATE);
+        if (!mkdtemp(holder))
+            return fail_errno(error, "cannot write in %s", directory);
+        int fd = open_holder(holder);
+        if (fd < 0 && errno == ENOENT)
+            continue;
+        if (fd < 0) {
+            error_format(error, errno, "cannot open %s", holder);
+            rmdir(holder);
+            return false;
+        }
+        /* Where the file system has no such locks, no sweep gets one either. */
+        flock(fd, LOCK_EX);
+        if (path_exists(holder)) {
+            stage->holder = xstrdup(holder);
+            stage->lock = fd;
+            return true;
+        }
+        close(fd);
+    }
+}
+
+bool stage_begin(struct stage *stage, const char *target, struct error *error)
+{
+    *stage = (struct stage){0};
+    if (!*target)
+        return fail(error, "cannot write to an empty file name");
+    stage->target = path_resolve(target);
+    AUTO_FREE char *directory = path_parent(stage->target);
+    if (!file_make_directory(directory, error))
+        return false;
+    sweep(directory);
+    if (!make_holder(stage, directory, error))
+        return false;
+    stage->path = path_join(stage->holder, "new");
+    return true;
+}
+
+/* For file systems, such as NFS, that cannot exchange: the target is missing for a moment. */
+static bool replace_in_two_steps(const struct stage *stage)
+{
+    AUTO_FREE char *old = path_join(stage->holder, "old");
+    if (rename(stage->target, old) != 0)
+        return false;
+    if (rename(stage->path, stage->target) == 0)
+        return true;
+    int cause = errno;
+    rename(old, stage->target);
+    errno = cause;
+    return false;
+}
+
+bool stage_commit(struct stage *stage, struct error *error)
+{
+    if (rename(stage->path, stage->target) == 0)
+        return true;
+    if ((errno == ENOTEMPTY || errno == EEXIST) &&
+        (renameat2(AT_FDCWD, stage->path, AT_FDCWD, stage->target, RENAME_EXCHANGE) == 0 ||
+         (errno == EINVAL && replace_in_two_steps(stage))))
+        return true;
+    return fail_errno(error, "cannot replace %s", stage->target);
+}
+
+void stage_end(struct stage *stage)
+{
+    if (stage->holder) {
+        struct error ignored;
+        file_remove_tree(stage->holder, &ignored);
+        close(stage->lock);
+    }
+    free(stage->path);
+    free(stage->target);
+    free(stage->holder);
+    *stage = (struct stage){0};
+}

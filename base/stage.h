@@ -1,0 +1,32 @@
+/* The one way to write safely: make the new file or tree beside its target, then rename it.
+ *
+ *     AUTO_STAGE struct stage stage = {0};
+ *     return stage_begin(&stage, target, error) && file_write_text(stage.path, text, error) &&
+ *            stage_commit(&stage, error);
+ *
+ * The work happens in a private, locked directory with an unpredictable name. Any number of
+ * processes may stage one target; the last to commit wins. What a killed process left behind is
+ * removed by the next to stage in that directory. A stage owns its strings until stage_end. */
+#ifndef SOFLAV_BASE_STAGE_H
+#define SOFLAV_BASE_STAGE_H
+
+#include "base/error.h"
+
+struct stage {
+    char *path;   /* where the caller creates the file or directory; it does not exist yet */
+    char *target; /* absolute, with links followed: a link's file is replaced, not the link */
+    char *holder; /* the private directory around `path`; scratch files may go here too */
+    int lock;
+};
+
+#define AUTO_STAGE __attribute__((cleanup(stage_end)))
+
+/* Makes the target's parent directories if they are missing. */
+bool stage_begin(struct stage *stage, const char *target, struct error *error);
+/* Puts `path` in the target's place in one step. A directory replaces a directory whatever that
+ * holds, so check first that it may go. Programs that have the old files open keep them. */
+bool stage_commit(struct stage *stage, struct error *error);
+/* Removes what was not committed and what was replaced. Safe on a zeroed stage. */
+void stage_end(struct stage *stage);
+
+#endif

@@ -1,0 +1,23 @@
+/* The small libraries and objects that a layout needs, built from C text. They hold no time, path
+ * or symbol table, ask for no executable stack, and record only the NEEDED and RUNPATH entries
+ * they are given or use. The caller owns everything. */
+#ifndef SOFLAV_LAYOUTS_HELPER_H
+#define SOFLAV_LAYOUTS_HELPER_H
+
+#include "layouts/layout.h"
+
+struct helper {
+    const char *name;    /* the file's name, and its SONAME */
+    const char *source;  /* C; the C library is linked only if this uses it */
+    const char *needed;  /* a SONAME to depend on, or NULL */
+    const char *runpath; /* or NULL */
+};
+
+/* Builds DIRECTORY/NAME, a new file, with the plan's compiler. */
+bool helper_build_library(const struct layout_plan *plan, const struct helper *helper,
+                          const char *directory, struct error *error);
+/* Builds `path`, a new position-independent object file. */
+bool helper_build_object(const struct layout_plan *plan, const char *source, const char *path,
+                         struct error *error);
+
+#endif
