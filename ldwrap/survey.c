@@ -52,6 +52,8 @@ static enum mention identify_input(struct walk *walk, const char *file_name, boo
     }
     if (text_equal(file_name, family->soname))
         return MENTION_RUNTIME;
+    if (family->clients && fnmatch(family->clients, file_name, 0) == 0)
+        return MENTION_CLIENT;
 
     const char *stem = text_after(file_name, "lib");
     const char *rest = stem ? text_after(stem, family->name) : NULL;
@@ -63,8 +65,6 @@ static enum mention identify_input(struct walk *walk, const char *file_name, boo
         return MENTION_RUNTIME;
     if (text_equal(rest, ".a") || (is_runtime && family->clients && text_ends_with(rest, ".a")))
         return MENTION_ARCHIVE;
-    if (family->clients && fnmatch(family->clients, file_name, 0) == 0)
-        return MENTION_CLIENT;
     return MENTION_NONE;
 }
 
