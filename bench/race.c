@@ -27,6 +27,8 @@ static double time_once(char **command, const posix_spawn_file_actions_t *action
     double start = now();
     pid_t child;
     int status;
+    if (!command[0])
+        exit(2);
     if (posix_spawnp(&child, command[0], actions, NULL, command, environ) != 0 ||
         waitpid(child, &status, 0) < 0 || status != 0) {
         fprintf(stderr, "race: %s failed\n", command[0]);

@@ -60,7 +60,7 @@ static bool decide_choice(const struct survey *survey, const struct family *fami
         *choice = family_find(family, survey->flavour, error);
         if (!*choice)
             return false;
-    } else if (survey->by_other_file) {
+    } else if (survey->by_file && survey->by_other_file) {
         return fail(error, "%s: the link names two flavours, %s and %s; choose one with --flavour",
                     survey->output, survey->by_file->name, survey->by_other_file->name);
     }

@@ -50,7 +50,9 @@ ODD=("it's" 'say "hi"' 'a b' 'back\slash' '$ORIGIN/x' '' $'new\nline')
 @test "a response file past ARG_MAX links with every linker, and keeps odd text" {
     padding=$(printf 'x%.0s' {1..2000})
     yes -- "-rpath-link /$padding" | head -n $(($(getconf ARG_MAX) / 2000 + 1)) >flags
-    echo "--flavour=thr -rpath \"/it's a \\\"q\\\" \\\\ \$ORIGIN\"" >>flags
+    cat >>flags <<'END'
+--flavour=thr -rpath "/it's a \"q\" \\ $ORIGIN"
+END
     for linker in "${LINKERS[@]}"; do
         link_app "-fuse-ld=$linker" -Wl,@flags
         runs_on thr ./app
