@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "elf/edit/rewrite.h"
+#include "elf/edit/room.h"
 #include "elf/edit/verify.h"
 #include "elf/patchelf.h"
 
@@ -13,19 +14,39 @@ enum {
     SPARE_BYTES = 512
 };
 
+/* patchelf 0.14.3 always moves the dynamic section out of RELRO and wipes the old one, which a
+ * program may read as _DYNAMIC. It corrupts programs that are not PIE, needs section headers, and
+ * leaves an empty segment if the file has been given room before. It crashes on mold's output,
+ * which is known by a PT_NOTE before the first PT_LOAD. */
+static bool patchelf_is_safe(const struct image *image, struct shortfall lack)
+{
+    const GElf_Phdr *note = dso_segment(&image->dso, PT_NOTE);
+    return lack.entries && !dso_is_program(&image->dso) && room_is_as_linked(image) &&
+           (!note || note > dso_segment(&image->dso, PT_LOAD));
+}
+
+static bool write_with_room(struct image *source, const char *target, struct shortfall lack,
+                            struct error *error)
+{
+    struct shortfall room = {lack.entries ? lack.entries + SPARE_ENTRIES : 0,
+                             lack.bytes + SPARE_BYTES};
+    if (patchelf_is_safe(source, lack))
+        return patchelf_make_room(source->dso.path, target, room.entries, room.bytes, error);
+    return room_make(source, room, error) && image_store(source, target, error);
+}
+
 static bool write_edited(struct image *source, const char *target, const struct goal *goal,
                          struct error *error)
 {
     struct shortfall lack;
     if (!rewrite_image(source, goal, &lack, error))
         return false;
-    if (!lack.entries && !lack.bytes)
+    if (!lack.entries && !lack.bytes && !room_has_empty_segment(source))
         return image_store(source, target, error);
 
     AUTO_IMAGE struct image grown = {0};
-    if (!patchelf_make_room(source->dso.path, target, lack.entries + SPARE_ENTRIES,
-                            lack.bytes + SPARE_BYTES, error) ||
-        !image_load(&grown, target, error) || !rewrite_image(&grown, goal, &lack, error))
+    if (!write_with_room(source, target, lack, error) || !image_load(&grown, target, error) ||
+        !rewrite_image(&grown, goal, &lack, error))
         return false;
     if (lack.entries || lack.bytes)
         return fail(error, "patchelf did not make the room that it was asked for");
@@ -40,8 +61,11 @@ static bool create_private(const char *path, struct error *error)
 
 static bool keep_mode(const struct stat *source, const char *target, struct error *error)
 {
-    return chmod(target, source->st_mode & ALLPERMS) == 0 ||
-           fail_errno(error, "cannot set the mode of %s", target);
+    mode_t mode = source->st_mode & ALLPERMS;
+    /* A set-id copy with another owner would hand out that owner's rights. */
+    if ((mode & (S_ISUID | S_ISGID)) && chown(target, source->st_uid, source->st_gid) != 0)
+        return fail_errno(error, "it is set-id, and %s cannot be given its owner", target);
+    return chmod(target, mode) == 0 || fail_errno(error, "cannot set the mode of %s", target);
 }
 
 bool edit_copy(const char *source, const char *target, const struct edit *edit, struct error *error)

@@ -23,6 +23,10 @@ bool image_load(struct image *image, const char *path, struct error *error)
     if (!table_fits(image, header->e_phoff, header->e_phnum, IMAGE_SIZEOF(image, Phdr)) ||
         !table_fits(image, header->e_shoff, image->section_count, IMAGE_SIZEOF(image, Shdr)))
         return fail(error, "%s: truncated or damaged: its headers lie outside the file", path);
+    image->sections = XCNEWVEC(GElf_Shdr, image->section_count);
+    for (size_t i = 1; i < image->section_count; i++)
+        if (!gelf_getshdr(elf_getscn(image->dso.elf, i), &image->sections[i]))
+            return fail(error, "%s: damaged: its section headers cannot be read", path);
     return true;
 }
 
@@ -40,6 +44,7 @@ void image_free(struct image *image)
 {
     dso_close(&image->dso);
     free(image->bytes);
+    free(image->sections);
     *image = (struct image){0};
 }
 
@@ -58,19 +63,18 @@ size_t image_segment(const struct image *image, size_t index)
 
 size_t image_section(const struct image *image, size_t index)
 {
-    return IMAGE_GET(image, 0, Ehdr, e_shoff) + index * IMAGE_SIZEOF(image, Shdr);
+    return image->dso.header.e_shoff + index * IMAGE_SIZEOF(image, Shdr);
 }
 
-size_t image_find_section(const struct image *image, GElf_Word type, GElf_Addr address)
+const GElf_Shdr *image_find_section(const struct image *image, GElf_Word type, GElf_Addr address)
 {
     for (size_t i = 1; i < image->section_count; i++) {
-        size_t at = image_section(image, i);
-        if (IMAGE_GET(image, at, Shdr, sh_type) == type &&
-            IMAGE_GET(image, at, Shdr, sh_addr) == address &&
-            (IMAGE_GET(image, at, Shdr, sh_flags) & SHF_ALLOC))
-            return at;
+        const GElf_Shdr *section = &image->sections[i];
+        if (section->sh_type == type && section->sh_addr == address &&
+            (section->sh_flags & SHF_ALLOC))
+            return section;
     }
-    return 0;
+    return NULL;
 }
 
 /* Where the field's byte of weight 256^`rank` is. */

@@ -12,7 +12,8 @@ struct image {
     struct dso dso;
     unsigned char *bytes;
     size_t size;
-    size_t section_count; /* 0 if the file has no section headers */
+    GElf_Shdr *sections; /* as loaded; none if the file has no section headers */
+    size_t section_count;
 };
 
 #define AUTO_IMAGE __attribute__((cleanup(image_free)))
@@ -28,8 +29,8 @@ size_t image_offset(const struct image *image, GElf_Addr address, GElf_Xword siz
 /* The file offsets of a program header and of a section header. */
 size_t image_segment(const struct image *image, size_t index);
 size_t image_section(const struct image *image, size_t index);
-/* The offset of the header of the loaded section with this type and address, or 0. */
-size_t image_find_section(const struct image *image, GElf_Word type, GElf_Addr address);
+/* The loaded section with this type and address, or NULL. */
+const GElf_Shdr *image_find_section(const struct image *image, GElf_Word type, GElf_Addr address);
 
 struct field {
     size_t offset, size;
@@ -47,7 +48,7 @@ void image_set(struct image *image, size_t record, struct field field, uint64_t 
 #define FIELD(image, type, name)                                                                   \
     ((struct field){                                                                               \
         image_pick(image, offsetof(Elf32_##type, name), offsetof(Elf64_##type, name)),             \
-        image_pick(image, sizeof((Elf32_##type){0}.name), sizeof((Elf64_##type){0}.name))})
+        image_pick(image, sizeof(((Elf32_##type *)0)->name), sizeof(((Elf64_##type *)0)->name))})
 
 static inline size_t image_pick(const struct image *image, size_t narrow, size_t wide)
 {

@@ -106,9 +106,9 @@ static bool keep_symbol_names(struct rewrite *rewrite, size_t count)
     const struct image *image = rewrite->image;
     GElf_Addr address = dso_tag(&image->dso, DT_SYMTAB);
     size_t size = IMAGE_SIZEOF(image, Sym);
-    size_t section = image_find_section(image, SHT_DYNSYM, address);
-    if (section && IMAGE_GET(image, section, Shdr, sh_size) / size > count)
-        count = IMAGE_GET(image, section, Shdr, sh_size) / size;
+    const GElf_Shdr *section = image_find_section(image, SHT_DYNSYM, address);
+    if (section && section->sh_size / size > count)
+        count = section->sh_size / size;
     size_t at = image_offset(image, address, count * size);
     for (size_t i = 0; i < count; i++)
         if (!at || !keep_string(rewrite, IMAGE_GET(image, at + i * size, Sym, st_name)))
