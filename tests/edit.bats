@@ -230,3 +230,25 @@ without_sections() {
     assert_output --partial "File exists"
     assert_equal "$(cat target)" precious
 }
+
+@test "a library whose writable segment holds only the dynamic section survives strip" {
+    for linker in "${LINKERS[@]}"; do
+        gcc -fuse-ld="$linker" -nostdlib -shared -fPIC -DWHO='"bare"' \
+            "$FIXTURES/edit/dependency.c" -o libthr.so
+        edit -n "${MANY#libthr.so,}" -r "$W/new" libthr.so
+        strips_cleanly libthr.so
+        gcc "$W/subject.o" -L. -lthr -Wl,-rpath,"$PWD" -o program
+        prints bare program
+    done
+}
+
+@test "a running program can be the source, and outlives being replaced" {
+    cp /bin/cat running
+    coproc ./running 3>&-
+    echo before >&"${COPROC[1]}"
+    read -r <&"${COPROC[0]}"
+    edit -r "$(long 300)" running
+    echo after >&"${COPROC[1]}"
+    read -r <&"${COPROC[0]}"
+    assert_equal "$REPLY" after
+}

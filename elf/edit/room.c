@@ -189,17 +189,20 @@ static bool clear_way_for_headers(struct room *room, struct error *error)
                                 "with the names that it should have");
 }
 
-static void place_pieces(struct room *room)
+static bool place_pieces(struct room *room, struct error *error)
 {
     const GElf_Phdr *dynamic = dso_segment(&room->image->dso, PT_DYNAMIC);
     size_t size = room->headers_move ? room->header_count * IMAGE_SIZEOF(room->image, Phdr) : 0;
     for (size_t i = 0; i < room->piece_count; i++) {
         struct piece *piece = &room->pieces[i];
+        if (!image_offset(room->image, piece->address, piece->size))
+            return fail(error, "damaged: one of its tables lies outside the file");
         piece->place = round_up(size, PIECE_ALIGNMENT);
         size = piece->place + piece->size + piece->extra;
     }
     room->segment = (GElf_Phdr){.p_type = PT_LOAD, .p_filesz = size, .p_memsz = size};
     room->segment.p_flags = PF_R | (piece_at(room, dynamic->p_vaddr) ? dynamic->p_flags & PF_W : 0);
+    return true;
 }
 
 static bool place_segment(struct room *room, struct error *error)
@@ -261,7 +264,7 @@ static void update_entries(const struct room *room, size_t at, size_t size)
     }
 }
 
-static bool copy_pieces(const struct room *room, struct error *error)
+static void copy_pieces(const struct room *room)
 {
     struct image *image = room->image;
     size_t start = room->segment.p_offset, size = room->segment.p_filesz;
@@ -269,8 +272,6 @@ static bool copy_pieces(const struct room *room, struct error *error)
     for (size_t i = 0; i < room->piece_count; i++) {
         const struct piece *piece = &room->pieces[i];
         size_t from = image_offset(image, piece->address, piece->size);
-        if (!from)
-            return fail(error, "damaged: one of its tables lies outside the file");
         memcpy(contents + piece->place, image->bytes + from, piece->size);
     }
     image->bytes = xrealloc(image->bytes, start + size);
@@ -284,7 +285,6 @@ static bool copy_pieces(const struct room *room, struct error *error)
     size_t at = moved ? start + place_of(moved, dynamic->p_vaddr)
                       : image_offset(image, dynamic->p_vaddr, dynamic->p_filesz);
     update_entries(room, at, dynamic->p_filesz);
-    return true;
 }
 
 static void update_sections(const struct room *room)
@@ -368,14 +368,11 @@ bool room_make(struct image *image, struct shortfall wanted, struct error *error
                   wanted.entries * IMAGE_SIZEOF(image, Dyn));
     add_piece(&room, dso_tag(dso, DT_STRTAB), dso_tag(dso, DT_STRSZ), wanted.bytes);
     drop_table_segments(&room);
-    if (!clear_way_for_headers(&room, error))
-        return false;
-    place_pieces(&room);
-    if (!place_segment(&room, error))
+    if (!clear_way_for_headers(&room, error) || !place_pieces(&room, error) ||
+        !place_segment(&room, error))
         return false;
     update_sections(&room);
-    if (!copy_pieces(&room, error))
-        return false;
+    copy_pieces(&room);
     write_headers(&room);
     return true;
 }
