@@ -25,7 +25,7 @@ struct command {
     const char *options; /* lines for --help, or NULL */
     const char *example;
     /* argv[0] is the last word of the name. */
-    int (*run)(const struct cli *cli, int argc, char **argv);
+    int (*run)(struct cli *cli, int argc, char **argv);
 };
 
 #define COMMAND(name) extern const struct command command_##name;
@@ -34,7 +34,7 @@ struct command {
 
 /* getopt_long, with --help and --layout added. It ends the program after --help or a bad option,
  * so the caller sees only its own options, then -1. `letters` is getopt's, such as "o:" or "+". */
-int cli_next_option(const struct cli *cli, int argc, char **argv, const char *letters,
+int cli_next_option(struct cli *cli, int argc, char **argv, const char *letters,
                     const struct option *options);
 
 /* Prints the message and the command's usage line. */

@@ -1,0 +1,160 @@
+#include "layouts/builds.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "elf/edit.h"
+#include "elf/search_path.h"
+#include "elf/symbols.h"
+#include "layouts/evidence.h"
+
+struct build {
+    struct dso dso;
+    struct symbols symbols;
+};
+
+static bool build_open(struct build *build, const char *file, const struct build *first,
+                       struct error *error)
+{
+    const struct dso *dso = &build->dso;
+    if (!dso_open(&build->dso, file, DSO_MAPPED, error))
+        return false;
+    if (dso->header.e_type != ET_DYN || !dso->dynamic_count || dso_is_program(dso))
+        return fail(error, "%s is not a shared library, so it cannot be a flavour", file);
+    if (dso->header.e_machine != first->dso.header.e_machine ||
+        memcmp(dso->header.e_ident, first->dso.header.e_ident, EI_VERSION) != 0)
+        return fail(error, "%s and %s are for different machines, so not flavours of one library",
+                    first->dso.path, file);
+    return symbols_read(&build->symbols, dso, error);
+}
+
+/* The witness is written into C text. */
+static bool is_identifier(const char *name)
+{
+    const char *at = name;
+    while (isalnum((unsigned char)*at) || *at == '_')
+        at++;
+    return at > name && !*at && !isdigit((unsigned char)*name);
+}
+
+static bool exports_function(const struct build *build, const char *name)
+{
+    for (size_t at = 0; (at = symbols_find(&build->symbols, name, at));) {
+        struct symbol symbol = symbols_at(&build->symbols, at);
+        if ((symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC) && !symbol.hidden_version)
+            return true;
+    }
+    return false;
+}
+
+/* The first build that does not export the function, or NULL. */
+static const struct build *find_lacking(const struct build *builds, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!exports_function(&builds[i], name))
+            return &builds[i];
+    return NULL;
+}
+
+/* A name that mentions the family is the least likely to be defined by anything else. */
+static int rank_witness(const char *name, const struct family *family)
+{
+    return 2 * (strcasestr(name, family->name) != NULL) + (*name != '_');
+}
+
+static bool choose_witness(struct family *family, const struct build *builds, struct error *error)
+{
+    const char *best = NULL;
+    for (size_t i = 1; i < builds->symbols.count; i++) {
+        const char *name = symbols_at(&builds->symbols, i).name;
+        int lead = best ? rank_witness(name, family) - rank_witness(best, family) : 1;
+        if ((lead > 0 || (lead == 0 && strcmp(name, best) < 0)) && is_identifier(name) &&
+            !text_equal(name, "_init") && !text_equal(name, "_fini") &&
+            !find_lacking(builds, family->flavour_count, name))
+            best = name;
+    }
+    family->witness = text_copy(best);
+    return best || fail(error,
+                        "%s and the other builds export no function in common, so they cannot "
+                        "stand in for one another",
+                        builds->dso.path);
+}
+
+static bool check_signs(struct family *family, const struct build *builds, struct error *error)
+{
+    if (!family->witness && !choose_witness(family, builds, error))
+        return false;
+    if (!is_identifier(family->witness))
+        return fail(error, "the witness must be a C function's name, not '%s'", family->witness);
+    const struct build *lacking = find_lacking(builds, family->flavour_count, family->witness);
+    if (lacking)
+        return fail(error, "%s does not export the function %s, as every flavour must",
+                    lacking->dso.path, family->witness);
+    const char *text = family_get(family, LAYOUT_FINGERPRINT_SECTION, LAYOUT_FINGERPRINT_KEY);
+    for (size_t i = 0; text && i < family->flavour_count; i++)
+        if (!*text || !evidence_holds_text(&builds[i].dso, text))
+            return fail(error, "%s does not hold the fingerprint '%s', as every flavour must",
+                        builds[i].dso.path, text);
+    return true;
+}
+
+bool builds_check(struct layout_plan *plan, struct error *error)
+{
+    size_t count = plan->family->flavour_count;
+    if (count == 0)
+        return fail(error, "a layout needs at least one flavour");
+    struct build *builds = XCNEWVEC(struct build, count);
+    bool good = true;
+    for (size_t i = 0; good && i < count; i++)
+        good = build_open(&builds[i], plan->builds[i].file, builds, error);
+    good = good && check_signs(plan->family, builds, error);
+    for (size_t i = 0; i < count; i++) {
+        symbols_free(&builds[i].symbols);
+        dso_close(&builds[i].dso);
+    }
+    free(builds);
+    return good;
+}
+
+/* The copy lives elsewhere, so $ORIGIN is spelled out as the directory the build came from. */
+static bool add_own_search_path(struct strlist *runpath, const struct dso *dso, struct error *error)
+{
+    const char *own = dso->runpath ? dso->runpath : dso->rpath;
+    AUTO_FREE char *parent = path_parent(dso->path);
+    AUTO_FREE char *origin = path_resolve(parent);
+    if (own && strstr(own, "ORIGIN") && !path_check_searchable(origin, error))
+        return false;
+    search_path_expand(runpath, own, origin);
+    return true;
+}
+
+bool builds_copy(const struct layout_plan *plan, size_t index, const char *directory,
+                 const char *beside, struct error *error)
+{
+    const struct layout_build *build = &plan->builds[index];
+    AUTO_DSO struct dso dso = {0};
+    AUTO_STRLIST struct strlist runpath = {0};
+    if (beside)
+        strlist_add(&runpath, "$ORIGIN");
+    if (!dso_open(&dso, build->file, DSO_READ, error) ||
+        !add_own_search_path(&runpath, &dso, error))
+        return false;
+    for (size_t i = 0; i < build->more_runpath.count; i++)
+        strlist_add_unique(&runpath, build->more_runpath.items[i]);
+    for (size_t i = 0; i < build->more_needed.count; i++)
+        strlist_add_unique(&dso.needed, build->more_needed.items[i]);
+    if (beside)
+        strlist_add_unique(&dso.needed, beside);
+
+    AUTO_FREE char *joined = strlist_join(&runpath, ":");
+    AUTO_FREE char *target = path_join(directory, plan->family->soname);
+    struct edit edit = {.soname = plan->family->soname,
+                        .needed = &dso.needed,
+                        .runpath = joined,
+                        .no_delete = true,
+                        .no_executable_stack = plan->no_executable_stack};
+    return edit_copy(build->file, target, &edit, error);
+}

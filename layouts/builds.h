@@ -1,0 +1,16 @@
+/* The builds that become a layout's flavours: checking them, and copying them in. */
+#ifndef SOFLAV_LAYOUTS_BUILDS_H
+#define SOFLAV_LAYOUTS_BUILDS_H
+
+#include "layouts/layout.h"
+
+/* Fails unless all are shared libraries for one machine that export the witness and hold the
+ * fingerprint. Gives the family a witness if it has none. */
+bool builds_check(struct layout_plan *plan, struct error *error);
+
+/* Writes flavour number `index` into `directory`. If `beside` is not NULL, the copy also needs the
+ * library of that name from its own directory. */
+bool builds_copy(const struct layout_plan *plan, size_t index, const char *directory,
+                 const char *beside, struct error *error);
+
+#endif

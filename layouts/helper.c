@@ -1,0 +1,61 @@
+#include "layouts/helper.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/stage.h"
+#include "elf/dso.h"
+#include "elf/edit.h"
+
+/* Compiles `source` in the stage's holder. `flags` is a list of words. */
+static bool compile(const struct layout_plan *plan, const struct stage *stage, const char *source,
+                    const char *flags, const char *output, struct error *error)
+{
+    AUTO_FREE char *file = path_join(stage->holder, "soflav-helper.c");
+    AUTO_STRLIST struct strlist command = {0};
+    /* As with $CC, the compiler may be a command of several words. */
+    strlist_add_words(&command, plan->compiler, path_exists(plan->compiler) ? "" : " \t");
+    strlist_add_words(&command, "-O2 -g0 -fPIC -fno-builtin -fno-ident -fno-stack-protector", " ");
+    strlist_add_words(&command, flags, " ");
+    strlist_add_each(&command, file, "-o", output, NULL);
+    return file_write_text(file, source, error) &&
+           (process_run(command.items, NULL, error) ||
+            fail_within(error, "a layout needs a C compiler to build %s",
+                        lbasename(stage->target)));
+}
+
+bool helper_build_library(const struct layout_plan *plan, const struct helper *helper,
+                          const char *directory, struct error *error)
+{
+    AUTO_FREE char *path = path_join(directory, helper->name);
+    if (path_exists(path))
+        return fail(error, "two files of the layout would be called %s", helper->name);
+    AUTO_STAGE struct stage stage = {0};
+    if (!stage_begin(&stage, path, error))
+        return false;
+    AUTO_FREE char *linked = path_join(stage.holder, "linked");
+    AUTO_DSO struct dso dso = {0};
+    if (!compile(plan, &stage, helper->source,
+                 "-shared -nostartfiles -s -Wl,--as-needed,-z,noexecstack", linked, error) ||
+        !dso_open(&dso, linked, DSO_READ, error))
+        return false;
+
+    /* Names go in afterwards, so the link never mentions the runtime: a wrapper that is on PATH
+     * as cc or ld leaves it alone. This also drops a search path from LD_RUN_PATH or gcc's specs.
+     */
+    if (helper->needed)
+        strlist_add_unique(&dso.needed, helper->needed);
+    struct edit edit = {.soname = helper->name,
+                        .needed = &dso.needed,
+                        .runpath = helper->runpath ? helper->runpath : ""};
+    return edit_copy(linked, stage.path, &edit, error) && stage_commit(&stage, error);
+}
+
+bool helper_build_object(const struct layout_plan *plan, const char *source, const char *path,
+                         struct error *error)
+{
+    AUTO_STAGE struct stage stage = {0};
+    return stage_begin(&stage, path, error) &&
+           compile(plan, &stage, source, "-c", stage.path, error) && stage_commit(&stage, error);
+}

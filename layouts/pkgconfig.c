@@ -1,0 +1,149 @@
+#include "layouts/pkgconfig.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "layouts/helper.h"
+
+/* The assembler reads the file, from the top of the source tree. */
+#define TEMPLATE(name, file)                                                                       \
+    __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name                    \
+            ": .incbin \"pkgconfig/" file "\"\n.byte 0\n.popsection");                             \
+    extern const char(name)[]
+
+TEMPLATE(pkgconfig_base, "base.pc.in");
+TEMPLATE(pkgconfig_lib, "lib.pc.in");
+TEMPLATE(pkgconfig_flavour, "flavour.pc.in");
+TEMPLATE(pkgconfig_flavour_lib, "flavour-lib.pc.in");
+
+#define THREADS_ANCHOR "anchor-threads.o"
+
+static bool check_word(const char *word, struct error *error)
+{
+    for (const char *at = word; at && *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("._+-~", *at))
+            return fail(error,
+                        "'%s' cannot name a family or its version: use letters, digits and ._+-~",
+                        word);
+    return true;
+}
+
+bool pkgconfig_check(const struct family *family, struct error *error)
+{
+    const char *directory = family->directory;
+    if (strstr(directory, "${") || strpbrk(directory, "\r\t\v\f") || text_ends_with(directory, " "))
+        return fail(error,
+                    "%s: a pkg-config file cannot hold a path with '${', a tab, a line break or a "
+                    "final space; use a directory without them",
+                    directory);
+    return check_word(family->name, error) && check_word(family->soname, error) &&
+           check_word(family->version, error);
+}
+
+static char *escape(const char *path)
+{
+    char *escaped = xcalloc(strlen(path) + 1, 2), *end = escaped;
+    for (; *path; path++) {
+        if (strchr(" \\\"'#", *path))
+            *end++ = '\\';
+        *end++ = *path;
+    }
+    return escaped;
+}
+
+/* A path inside the layout, in terms of the .pc file's variable. Frees `path`. */
+static char *in_layout(const struct family *family, char *path)
+{
+    char *text = concat("${layout}", path + strlen(family->directory), NULL);
+    free(path);
+    return text;
+}
+
+/* One word where possible, as build systems reorder and merge words. -Wl splits at commas. */
+static char *runpath_flags(const struct family *family, const struct flavour *flavour)
+{
+    AUTO_FREE char *entry = in_layout(family, family_runpath_entry(family, flavour));
+    return concat("-Wl,--enable-new-dtags",
+                  strchr(family->directory, ',') ? " --for-linker=-rpath=" : ",-rpath,", entry,
+                  NULL);
+}
+
+/* Adds @KEY@, VALUE pairs. */
+static void add_values(struct strlist *values, const struct family *family,
+                       const struct flavour *flavour)
+{
+    AUTO_FREE char *layout = escape(family->directory);
+    AUTO_FREE char *runpath = runpath_flags(family, flavour);
+    AUTO_FREE char *runtime = in_layout(family, family_flavour_file(family, flavour));
+    AUTO_FREE char *directory = in_layout(family, family_flavour_directory(family, flavour));
+    AUTO_FREE char *threads = family->needs_threads && (flavour->traits & TRAIT_THREADED)
+                                  ? concat(" ${layout}/pkgconfig/" THREADS_ANCHOR " ", directory,
+                                           "/", family->needs_threads, NULL)
+                                  : xstrdup("");
+    strlist_add_each(values, "@LAYOUT@", layout, "@NAME@", family->name, "@VERSION@",
+                     family->version, "@FLAVOUR@", flavour->name, "@RUNPATH@", runpath, "@RUNTIME@",
+                     runtime, "@NEEDS_THREADS@", threads, NULL);
+}
+
+/* One pass, so that a value is never taken for a key. */
+static char *fill(const char *template, const struct strlist *values)
+{
+    AUTO_STRLIST struct strlist pieces = {0};
+    while (*template) {
+        size_t key = 0;
+        while (key < values->count && !text_after(template, values->items[key]))
+            key += 2;
+        bool found = key < values->count;
+        size_t length = found ? strlen(values->items[key]) : 1 + strcspn(template + 1, "@");
+        strlist_take(&pieces, found ? xstrdup(values->items[key + 1]) : xstrndup(template, length));
+        template += length;
+    }
+    return strlist_join(&pieces, "");
+}
+
+static bool write_file(const char *directory, const char *name, const char *template,
+                       const struct strlist *values, struct error *error)
+{
+    AUTO_FREE char *file = fill(name, values);
+    AUTO_FREE char *path = path_join(directory, file);
+    AUTO_FREE char *text = fill(template, values);
+    return file_write_text(path, text, error);
+}
+
+/* An object that refers to `symbol`, even after --gc-sections. It is what keeps a library under
+ * --as-needed on every linker, wherever pkg-config puts the other packages' flags. */
+static bool write_anchor(const struct layout_plan *plan, const char *directory, const char *name,
+                         const char *symbol, struct error *error)
+{
+    AUTO_FREE char *path = path_join(directory, name);
+    AUTO_FREE char *source =
+        xasprintf("extern char anchored[] __asm__(\"%s\");\n"
+                  "__attribute__((used, retain)) static void *soflav_anchor = anchored;\n",
+                  symbol);
+    return helper_build_object(plan, source, path, error);
+}
+
+bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threads,
+                     const char *root, struct error *error)
+{
+    const struct family *family = plan->family;
+    AUTO_FREE char *directory = path_join(root, "pkgconfig");
+    bool written = write_anchor(plan, directory, "anchor.o", family->witness, error) &&
+                   (!threads->needs_symbol ||
+                    write_anchor(plan, directory, THREADS_ANCHOR, threads->needs_symbol, error));
+    for (size_t i = 0; written && i < family->flavour_count; i++) {
+        AUTO_STRLIST struct strlist values = {0};
+        add_values(&values, family, &family->flavours[i]);
+        written =
+            write_file(directory, "@NAME@-@FLAVOUR@.pc", pkgconfig_flavour, &values, error) &&
+            write_file(directory, "@NAME@-@FLAVOUR@-lib.pc", pkgconfig_flavour_lib, &values, error);
+        if (written && &family->flavours[i] == family_default(family))
+            written = write_file(directory, "@NAME@.pc", pkgconfig_base, &values, error) &&
+                      write_file(directory, "@NAME@-lib.pc", pkgconfig_lib, &values, error);
+    }
+    return written;
+}

@@ -1,0 +1,12 @@
+# The bundled layout is made as any other is: by `soflav adopt libs`.
+
+$(BUILD)/obj/layouts/pkgconfig.o: $(wildcard pkgconfig/*.in)
+
+# $(call adopt_bundled,DIR AND OPTIONS)
+adopt_bundled = $(SOFLAV) adopt libs --cc '$(CC)' --headers rts/include --witness hsrts_init $1 \
+	$(join $(FLAVOURS:%=%=),$(RTS_LIBS))
+
+$(BUNDLED)/family.ini: $(SOFLAV) $(WRAPPER) $(RTS_LIBS) $(wildcard rts/include/*)
+	$(call adopt_bundled,$(BUNDLED))
+
+all: $(BUNDLED)/family.ini
