@@ -15,6 +15,16 @@ static const char *linker_named_by(const char *word)
     return path && !tool_is_wrapper(path) ? path : NULL;
 }
 
+/* CPATH is searched after the user's -I, and unlike an option is never "unused" to clang. */
+static void add_include_directory(const struct family *family)
+{
+    const char *before = getenv("CPATH");
+    AUTO_FREE char *search = before && *before
+                                 ? xasprintf("%s:%s/include", before, family->directory)
+                                 : path_join(family->directory, "include");
+    setenv("CPATH", search, 1);
+}
+
 bool cc_run(const struct family *family, const char *called_as, char **argv, struct error *error)
 {
     const char *variable = text_equal(called_as, "cc") ? "SOFLAV_CC" : "SOFLAV_CXX";
@@ -25,7 +35,7 @@ bool cc_run(const struct family *family, const char *called_as, char **argv, str
     strlist_take(&command, compiler);
     /* The first -B wins. */
     strlist_take(&command, concat("-B", family->directory, "/bin/", NULL));
-    strlist_take(&command, concat("-isystem", family->directory, "/include", NULL));
+    add_include_directory(family);
     for (char **word = argv + 1; *word; word++) {
         const char *linker = linker_named_by(*word);
         if (linker)

@@ -5,7 +5,7 @@ load common
 
 # edited SED_SCRIPT: lists a layout whose manifest is the bundled one with that edit.
 edited() {
-    mkdir -p layout
+    [[ -d layout ]] || cp -a "$BUNDLED" layout
     sed -E "$1" "$BUNDLED/family.ini" >layout/family.ini
     soflav --layout layout path thr
 }
