@@ -10,3 +10,5 @@ $(BUNDLED)/family.ini: $(SOFLAV) $(WRAPPER) $(RTS_LIBS) $(wildcard rts/include/*
 	$(call adopt_bundled,$(BUNDLED))
 
 all: $(BUNDLED)/family.ini
+
+$(BUILD)/obj/layouts/ghc.o: layouts/helpers/ghc/guard.c

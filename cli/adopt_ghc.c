@@ -1,0 +1,36 @@
+#include "base/alloc.h"
+#include "cli/cli.h"
+#include "layouts/ghc.h"
+
+static int adopt_ghc(struct cli *cli, int argc, char **argv)
+{
+    static const struct option options[] = {{"ghc", required_argument, NULL, 'g'},
+                                            {"default", required_argument, NULL, 'd'},
+                                            {"cc", required_argument, NULL, 'c'},
+                                            {0}};
+    AUTO_FREE char *wrapper = cli_own_file("soflav-wrapper");
+    struct ghc_request request = {.program = "ghc", .wrapper = wrapper, .compiler = "cc"};
+    for (int option; (option = cli_next_option(cli, argc, argv, "", options)) != -1;) {
+        if (option == 'g')
+            request.program = optarg;
+        else if (option == 'd')
+            request.default_name = optarg;
+        else
+            request.compiler = optarg;
+    }
+    if (argc - optind != 1)
+        return cli_usage_error(cli, "give one directory");
+    struct error error;
+    return ghc_adopt(&request, argv[optind], &error) ? EXIT_SUCCESS : cli_fail(&error);
+}
+
+const struct command command_adopt_ghc = {
+    .name = "adopt ghc",
+    .arguments = "DIR [--ghc PROGRAM] [--default FLAVOUR]",
+    .summary = "Make a layout from a GHC installation, with a DIR/bin/ghc that links through it.",
+    .options = "  --ghc PROGRAM      the compiler to adopt (default: ghc)\n"
+               "  --default FLAVOUR  what a link with no choice gets (default: vanilla)\n"
+               "  --cc COMPILER      builds the layout's helper files (default: cc)\n",
+    .example = "soflav adopt ghc rts && rts/bin/ghc -dynamic -shared -fPIC Foo.hs -o libfoo.so",
+    .run = adopt_ghc,
+};

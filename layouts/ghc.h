@@ -1,0 +1,17 @@
+/* Adopting a GHC installation. The installation is only read. The caller owns the request. */
+#ifndef SOFLAV_LAYOUTS_GHC_H
+#define SOFLAV_LAYOUTS_GHC_H
+
+#include "base/error.h"
+
+struct ghc_request {
+    const char *program;      /* a path, or a name on $PATH */
+    const char *default_name; /* or NULL */
+    const char *wrapper;      /* as in struct layout_plan */
+    const char *compiler;
+};
+
+/* Writes the layout at `target`, as layout_write does. */
+bool ghc_adopt(const struct ghc_request *request, const char *target, struct error *error);
+
+#endif

@@ -1,0 +1,112 @@
+/* libsoflav-ghc.so, which every flavour of an adopted GHC needs. It is compiled at adoption, with
+ * RUNTIME_SONAME and RUNTIME_SUFFIX defined. It runs at every start, so it makes no system call. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <link.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef RUNTIME_SUFFIX
+#define RUNTIME_SUFFIX ""
+#define RUNTIME_SONAME ""
+#endif
+
+/* Weak, so that this library has nothing unresolved when it is looked at alone. */
+extern void setKeepCAFs(void) __attribute__((weak));
+extern bool keepCAFs __attribute__((weak));
+
+enum {
+    /* The stubs under stock names have a page or two of code; a runtime has hundreds of KiB. */
+    STUB_CODE_LIMIT = 64 * 1024
+};
+
+struct process {
+    bool program_seen, haskell_program;
+    const char *other_runtime;
+};
+
+/* The `main` that GHC generates calls hs_main; a foreign host calls hs_init. */
+static bool names_hs_main(const struct dl_phdr_info *object)
+{
+    static const char name[] = "\0hs_main";
+    ElfW(Addr) strings = 0, size = 0;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        if (segment->p_type != PT_DYNAMIC)
+            continue;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(object->dlpi_addr + segment->p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++) {
+            if (entry->d_tag == DT_STRTAB)
+                strings = entry->d_un.d_ptr;
+            else if (entry->d_tag == DT_STRSZ)
+                size = entry->d_un.d_val;
+        }
+    }
+    /* Whether the loader has relocated the entry depends on the processor and the C library. */
+    if (strings < object->dlpi_addr)
+        strings += object->dlpi_addr;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return strings && memmem((const void *)strings, size, name, sizeof name);
+}
+
+/* A runtime that has taken over our symbols, or a stock build of this version, which the boot
+ * libraries are already bound to. Another version's, opened locally, has its own boot libraries. */
+static bool is_rival(const struct dl_phdr_info *object, const char *name)
+{
+    bool sibling =
+        strncmp(name, "libHSrts", strlen("libHSrts")) == 0 && strstr(name, RUNTIME_SUFFIX);
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        ElfW(Addr) offset = (ElfW(Addr))setKeepCAFs - object->dlpi_addr - segment->p_vaddr;
+        if (offset < segment->p_memsz || (sibling && segment->p_memsz > STUB_CODE_LIMIT))
+            return true;
+    }
+    return false;
+}
+
+/* Objects come in load order, the program first. A runtime after ours is never bound to. */
+static int visit(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    struct process *process = context;
+    const char *slash = strrchr(object->dlpi_name, '/');
+    const char *name = slash ? slash + 1 : object->dlpi_name;
+    if (!process->program_seen)
+        process->haskell_program = names_hs_main(object);
+    process->program_seen = true;
+    if (strcmp(name, RUNTIME_SONAME) == 0)
+        return 1;
+    if (is_rival(object, name))
+        process->other_runtime = *name ? object->dlpi_name : "the program itself";
+    return process->other_runtime != NULL;
+}
+
+__attribute__((constructor)) static void runtime_guard(void)
+{
+    if (!setKeepCAFs)
+        return;
+    struct process process = {0};
+    dl_iterate_phdr(visit, &process);
+
+    /* Haddock and other stock programs on the GHC API load a package's library to run splices.
+     * They keep CAFs, and have bound everything to their own runtime, so ours lies idle. */
+    bool interpreter = process.haskell_program && &keepCAFs && keepCAFs;
+    if (process.other_runtime && !interpreter) {
+        fprintf(stderr,
+                "soflav: two Haskell runtimes in one process: " RUNTIME_SONAME " is being loaded "
+                "after the one in %s; take that out of LD_PRELOAD, link its users through the "
+                "layout, or start the program with 'soflav run'\n",
+                process.other_runtime);
+        _exit(127);
+    }
+    /* A foreign host may load more Haskell code after a collection, and that code may use any CAF.
+     * An ordinary executable cannot, and would leak if it kept them. */
+    if (!process.haskell_program)
+        setKeepCAFs();
+}

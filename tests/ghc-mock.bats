@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# Other releases' file names, and what bin/ghc passes on, on mock installations.
+
+load common
+
+MOCK=$FIXTURES/ghc/mock.sh
+NEW=$BATS_FILE_TMPDIR/new
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    "$MOCK" "$PWD/ghc 9.4" 9.4.6 libHSrts-1.0.2 x86_64-linux-ghc-9.4.6 \
+        vanilla thr debug thr_debug thr_p
+    soflav adopt ghc "$NEW" --ghc "ghc 9.4/bin/ghc"
+}
+
+# runs_on LAYOUT FLAVOUR: what a C program that asks for FLAVOUR gets.
+runs_on() {
+    "$1/bin/cc" -x c - -lHSrts -Wl,--flavour="$2" -o app <<<'#include <HsFFI.h>
+        #include <stdio.h>
+        int main(void) { puts(hs_init()); }' && ./app
+}
+
+# hooks ARGUMENT...: what bin/ghc adds for the linker, without the -B.
+hooks() {
+    "$NEW/bin/ghc" "$@" | sed -n 's/^-optl-Wl,--soflav-//p' | xargs
+}
+
+@test "9.4's names are adopted: no profiled way, and every flavour logs events" {
+    run -0 soflav --layout "$NEW" list
+    assert_output --partial thr_debug
+    refute_output --regexp "thr_p|thr_l"
+    assert_equal "$(dynamic SONAME "$NEW"/thr/libHSrts-1.0.2-ghc9.4.6.so)" libHSrts-1.0.2-ghc9.4.6.so
+    assert_equal "$(runs_on "$NEW" thr_debug)" thr_debug
+    assert_equal "$(runs_on "$NEW" thr_l)" thr
+    refute grep stock_directory "$NEW/family.ini"
+}
+
+@test "8.6's names are adopted, and a flavour that is not installed is not offered" {
+    "$MOCK" "$PWD/ghc" 8.6.5 libHSrts rts vanilla thr debug l thr_debug
+    soflav adopt ghc rts --ghc ghc/bin/ghc
+    assert_equal "$(runs_on rts thr)" thr
+    run ! runs_on rts thr_l
+    assert_output --partial "vanilla, thr, debug, l, thr_debug"
+}
+
+@test "an installation without vanilla needs --default" {
+    "$MOCK" "$PWD/ghc" 8.6.5 libHSrts rts thr
+    run -1 soflav adopt ghc rts --ghc ghc/bin/ghc
+    assert_output --partial "--default"
+    assert [ ! -e rts ]
+    soflav adopt ghc rts --ghc ghc/bin/ghc --default thr
+    assert_equal "$(runs_on rts thr)" thr
+}
+
+@test "a rebuilt GHC is noticed by its bytes, and adopting again cures it" {
+    "$MOCK" "$PWD/ghc" 8.6.5 libHSrts rts vanilla thr
+    soflav adopt ghc rts --ghc ghc/bin/ghc
+    runtime=ghc/lib/rts/libHSrts_thr-ghc8.6.5.so
+    touch "$runtime"
+    run -0 rts/bin/ghc --version
+
+    cp -p "$runtime" before
+    sed -i 's/thr\x00/THR\x00/' "$runtime"
+    touch -r before "$runtime"
+    run -1 rts/bin/ghc --version
+    assert_output --regexp "libHSrts_thr-ghc8.6.5.so has changed; adopt it again"
+    soflav adopt ghc rts --ghc rts/bin/ghc
+    run -0 rts/bin/ghc --version
+    assert_equal "$(runs_on rts thr)" THR
+}
+
+@test "what is not a GHC with shared libraries is refused, and leaves nothing" {
+    run -1 soflav adopt ghc rts --ghc ./missing
+    assert_output --partial "cannot find the program './missing'"
+    run -1 soflav adopt ghc rts --ghc true
+    assert_output --partial "is not GHC"
+    "$MOCK" "$PWD/ghc" 8.6.5 libHSrts rts p
+    run -1 soflav adopt ghc rts --ghc ghc/bin/ghc
+    assert_output --partial "has no shared runtime"
+    assert_equal "$(ls -A)" ghc
+}
+
+@test "static and profiled command lines reach GHC unchanged" {
+    for line in "-threaded M.hs" "-dynamic -static M.hs" "-dynamic -prof -threaded M.hs"; do
+        read -ra arguments <<<"$line"
+        assert_equal "$("$NEW/bin/ghc" "${arguments[@]}" | xargs)" "$line"
+    done
+}
+
+@test "flags count inside a response file, but not as a value or for the compiler's runtime" {
+    printf '%s\n' -dynamic -threaded >flags
+    assert_equal "$(hooks @flags -debug)" "ghc traits=thr_debug"
+    assert_equal "$(hooks -dynamic -optl -static -o -threaded +RTS -debug -RTS)" ghc
+    assert_equal "$(hooks @flags -single-threaded)" ghc
+}
+
+@test "what cabal installs is linked as stock GHC would link it" {
+    hash=$(sha256sum </dev/null | cut -c-64)
+    library=(-dynamic -shared -threaded -o libHSa.so -this-unit-id)
+    assert_equal "$(hooks "${library[@]}" a-1.0-inplace)" "ghc library"
+    assert_equal "$(hooks "${library[@]}" "a-1.0-$hash")" ""
+    assert_equal "$(hooks "${library[@]}" a-1.0-4bXq7LmZ0pTe9KcVw2RsYd)" ""
+    echo "#define CURRENT_COMPONENT_ID \"a-1.0-e-a-$hash\"" >cabal_macros.h
+    assert_equal "$(hooks -dynamic -threaded -optP-include -optP./cabal_macros.h)" ""
+}
