@@ -36,14 +36,14 @@ bool helper_build_library(const struct layout_plan *plan, const struct helper *h
         return false;
     AUTO_FREE char *linked = path_join(stage.holder, "linked");
     AUTO_DSO struct dso dso = {0};
-    if (!compile(plan, &stage, helper->source,
-                 "-shared -nostartfiles -s -Wl,--as-needed,-z,noexecstack", linked, error) ||
+    /* Any -rpath keeps $LD_RUN_PATH out of the file. */
+    const char *flags = "-shared -nostartfiles -s -Wl,--as-needed,-z,noexecstack,-rpath,$ORIGIN";
+    if (!compile(plan, &stage, helper->source, flags, linked, error) ||
         !dso_open(&dso, linked, DSO_READ, error))
         return false;
 
     /* Names go in afterwards, so the link never mentions the runtime: a wrapper that is on PATH
-     * as cc or ld leaves it alone. This also drops a search path from LD_RUN_PATH or gcc's specs.
-     */
+     * as cc or ld leaves it alone. */
     if (helper->needed)
         strlist_add_unique(&dso.needed, helper->needed);
     struct edit edit = {.soname = helper->name,

@@ -20,6 +20,7 @@ TEMPLATE(pkgconfig_lib, "lib.pc.in");
 TEMPLATE(pkgconfig_flavour, "flavour.pc.in");
 TEMPLATE(pkgconfig_flavour_lib, "flavour-lib.pc.in");
 
+#define ANCHOR "anchor.o"
 #define THREADS_ANCHOR "anchor-threads.o"
 
 static bool check_word(const char *word, struct error *error)
@@ -63,30 +64,45 @@ static char *in_layout(const struct family *family, char *path)
     return text;
 }
 
-/* One word where possible, as build systems reorder and merge words. -Wl splits at commas. */
-static char *runpath_flags(const struct family *family, const struct flavour *flavour)
+/* pkgconf joins neighbouring files and -Wl options, and then leaves their spaces unescaped. A -L
+ * between them prevents that. */
+static char *join_flags(const struct family *family, const struct strlist *flags)
+{
+    return strlist_join(flags, strchr(family->directory, ' ') ? " -L${layout} " : " ");
+}
+
+static void add_flavour_flags(struct strlist *flags, const struct family *family,
+                              const struct flavour *flavour)
 {
     AUTO_FREE char *entry = in_layout(family, family_runpath_entry(family, flavour));
-    return concat("-Wl,--enable-new-dtags",
-                  strchr(family->directory, ',') ? " --for-linker=-rpath=" : ",-rpath,", entry,
-                  NULL);
+    strlist_add(flags, "${layout}/pkgconfig/" ANCHOR);
+    /* One word where possible, as build systems reorder words. But -Wl splits at commas. */
+    if (strchr(family->directory, ',')) {
+        strlist_add(flags, "-Wl,--enable-new-dtags");
+        strlist_take(flags, concat("--for-linker=-rpath=", entry, NULL));
+    } else {
+        strlist_take(flags, concat("-Wl,--enable-new-dtags,-rpath,", entry, NULL));
+    }
+    strlist_take(flags, in_layout(family, family_flavour_file(family, flavour)));
 }
 
 /* Adds @KEY@, VALUE pairs. */
 static void add_values(struct strlist *values, const struct family *family,
                        const struct flavour *flavour)
 {
+    AUTO_STRLIST struct strlist flags = {0};
+    add_flavour_flags(&flags, family, flavour);
+    AUTO_FREE char *libs = join_flags(family, &flags);
+    if (family->needs_threads && (flavour->traits & TRAIT_THREADED)) {
+        AUTO_FREE char *directory = in_layout(family, family_flavour_directory(family, flavour));
+        strlist_add(&flags, "${layout}/pkgconfig/" THREADS_ANCHOR);
+        strlist_take(&flags, path_join(directory, family->needs_threads));
+    }
+    AUTO_FREE char *foreign_libs = join_flags(family, &flags);
     AUTO_FREE char *layout = escape(family->directory);
-    AUTO_FREE char *runpath = runpath_flags(family, flavour);
-    AUTO_FREE char *runtime = in_layout(family, family_flavour_file(family, flavour));
-    AUTO_FREE char *directory = in_layout(family, family_flavour_directory(family, flavour));
-    AUTO_FREE char *threads = family->needs_threads && (flavour->traits & TRAIT_THREADED)
-                                  ? concat(" ${layout}/pkgconfig/" THREADS_ANCHOR " ", directory,
-                                           "/", family->needs_threads, NULL)
-                                  : xstrdup("");
     strlist_add_each(values, "@LAYOUT@", layout, "@NAME@", family->name, "@VERSION@",
-                     family->version, "@FLAVOUR@", flavour->name, "@RUNPATH@", runpath, "@RUNTIME@",
-                     runtime, "@NEEDS_THREADS@", threads, NULL);
+                     family->version, "@FLAVOUR@", flavour->name, "@FLAVOUR_LIBS@", libs,
+                     "@FOREIGN_LIBS@", foreign_libs, NULL);
 }
 
 /* One pass, so that a value is never taken for a key. */
@@ -132,7 +148,7 @@ bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threa
 {
     const struct family *family = plan->family;
     AUTO_FREE char *directory = path_join(root, "pkgconfig");
-    bool written = write_anchor(plan, directory, "anchor.o", family->witness, error) &&
+    bool written = write_anchor(plan, directory, ANCHOR, family->witness, error) &&
                    (!threads->needs_symbol ||
                     write_anchor(plan, directory, THREADS_ANCHOR, threads->needs_symbol, error));
     for (size_t i = 0; written && i < family->flavour_count; i++) {
