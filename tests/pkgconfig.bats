@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# A layout's pkg-config files, with plain gcc and no wrapper.
+
+load common
+load toy
+
+# with_flags PACKAGES COMMAND...: runs the command with the packages' flags, read as a shell would.
+with_flags() {
+    local flags
+    flags=$(pkg-config --cflags --libs "$1") || return
+    eval '"${@:2}"' "$flags"
+}
+
+setup_file() {
+    toy_family
+    cd "$BATS_FILE_TMPDIR" || return
+    export PKG_CONFIG_PATH=$LAYOUT/pkgconfig:$PWD
+    gcc -c "$TOY/main.c"
+    gcc -c -fPIC "$TOY/client.c"
+    gcc "$TOY/host.c" -o host
+    with_flags toy-lib gcc -shared client.o -o libclient.so
+    printf '%s\n' 'Name: client' 'Description: a client' 'Version: 1' 'Requires: toy' \
+        "Libs: -L$PWD -lclient -Wl,-rpath,$PWD" >client.pc
+}
+
+@test "the base file has no search path" {
+    run -0 pkg-config --libs toy
+    assert_output --regexp "^-L$LAYOUT -ltoy *\$"
+}
+
+@test "a library linked with NAME-lib loads on its own, on the default" {
+    run -0 "$BATS_FILE_TMPDIR/host" "$BATS_FILE_TMPDIR/libclient.so"
+    assert_output vanilla
+}
+
+@test "a program gets its flavour with a client's flags before or after, on every linker" {
+    for linker in "${LINKERS[@]}"; do
+        for flavour in vanilla thr debug; do
+            for packages in "client toy-$flavour" "toy-$flavour client"; do
+                with_flags "$packages" gcc -fuse-ld="$linker" -Wl,--as-needed,--gc-sections \
+                    "$BATS_FILE_TMPDIR/main.o" -o app
+                assert_equal "$linker $packages: $(./app)" "$linker $packages: $flavour"
+            done
+        done
+    done
+}
+
+@test "the flavour is a RUNPATH even where the compiler prefers RPATH, so it can be overridden" {
+    with_flags 'toy-thr client' gcc -Wl,--disable-new-dtags "$BATS_FILE_TMPDIR/main.o" -o app
+    assert_equal "$(LD_LIBRARY_PATH=$LAYOUT/debug ./app)" debug
+}
+
+@test "a threaded foreign library refuses to join an unthreaded runtime, on every linker" {
+    for linker in "${LINKERS[@]}"; do
+        with_flags toy-thr-lib gcc -fuse-ld="$linker" -Wl,--as-needed,--gc-sections -shared \
+            "$BATS_FILE_TMPDIR/client.o" -o libthr.so
+        run -0 "$BATS_FILE_TMPDIR/host" ./libthr.so "$BATS_FILE_TMPDIR/libclient.so"
+        assert_output $'thr\nthr'
+        run -1 "$BATS_FILE_TMPDIR/host" "$BATS_FILE_TMPDIR/libclient.so" ./libthr.so
+        assert_output --partial this_library_needs_a_threaded_flavour_of_libtoy
+    done
+}
+
+@test "a layout's path may hold spaces, commas, quotes and #" {
+    for odd in "$PWD/a b" "$PWD/a b,c'd\"e#f\\g@NAME@"; do
+        toy_adopt "$odd"
+        export PKG_CONFIG_PATH=$odd/pkgconfig:$BATS_FILE_TMPDIR
+        for packages in 'toy-thr client' 'client toy-thr' 'client toy-thr-lib'; do
+            with_flags "$packages" gcc "$BATS_FILE_TMPDIR/main.o" -o app
+            assert_equal "$(./app)" thr
+            assert_regex "$(dynamic RUNPATH app)" '/a b.*/thr'
+        done
+    done
+}
+
+@test "every flavour of the bundled runtime has a file that finds its header and chooses it" {
+    printf '#include <hsrts.h>\n#include <stdio.h>\nint main(void) { puts(hsrts_flavour()); }' >a.c
+    for flavour in "${FLAVOURS[@]}"; do
+        PKG_CONFIG_PATH=$BUNDLED/pkgconfig with_flags "HSrts-$flavour" gcc a.c -o app
+        assert_equal "$(./app)" "$flavour"
+    done
+}
