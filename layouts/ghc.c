@@ -13,8 +13,6 @@
 #include "layouts/helper.h"
 #include "layouts/libs.h"
 
-#define GUARD "libsoflav-ghc.so"
-
 extern const char ghc_guard_source[];
 __asm__(".pushsection .rodata\n"
         "ghc_guard_source: .incbin \"layouts/helpers/ghc/guard.c\"\n"
@@ -57,15 +55,16 @@ static bool write_guards(const struct layout_plan *plan, const char *staging, st
 {
     const struct family *family = plan->family;
     const struct ghc_install *install = plan->context;
+    const char *guard = family_get(family, ADOPTED_SECTION, "guard");
     AUTO_FREE char *source =
         xasprintf("#define RUNTIME_SONAME \"%s\"\n#define RUNTIME_SUFFIX \"%s\"\n%s",
                   family->soname, install->suffix, ghc_guard_source);
-    if (!helper_build_library(plan, &(struct helper){.name = GUARD, .source = source}, staging,
+    if (!helper_build_library(plan, &(struct helper){.name = guard, .source = source}, staging,
                               error))
         return false;
-    AUTO_FREE char *built = path_join(staging, GUARD);
+    AUTO_FREE char *built = path_join(staging, guard);
     for (size_t i = 0; i < family->flavour_count; i++) {
-        AUTO_FREE char *copy = concat(staging, "/", family->flavours[i].name, "/" GUARD, NULL);
+        AUTO_FREE char *copy = concat(staging, "/", family->flavours[i].name, "/", guard, NULL);
         if (&family->flavours[i] != family_default(family) && !file_copy(built, copy, error))
             return false;
     }
@@ -78,14 +77,14 @@ static bool finish(const struct layout_plan *plan, const char *staging, struct e
            ghc_compiler_write(plan->family, plan->context, staging, error);
 }
 
-static void need_guard(struct layout_build *build)
+static void need_guard(struct layout_build *build, const char *guard)
 {
     struct strlist runpath = {0};
     strlist_add(&runpath, "$ORIGIN");
     strlist_add_vector(&runpath, build->more_runpath.items);
     strlist_free(&build->more_runpath);
     build->more_runpath = runpath;
-    strlist_add(&build->more_needed, GUARD);
+    strlist_add(&build->more_needed, guard);
 }
 
 static bool file_holds(const char *path, const char *text)
@@ -118,8 +117,11 @@ static bool describe(struct layout_plan *plan, const struct ghc_install *install
     /* It goes into C source, a glob and the manifest. */
     if (strpbrk(family->soname, "\"\\\n*?["))
         return fail(error, "'%s' is not a name that a GHC runtime has", family->soname);
+    /* Named for the version, so that each of two runtimes in a process gets its own. */
+    AUTO_FREE char *guard = concat("libsoflav", install->suffix, NULL);
+    family_set(family, ADOPTED_SECTION, "guard", guard);
     for (size_t i = 0; i < family->flavour_count; i++)
-        need_guard(&plan->builds[i]);
+        need_guard(&plan->builds[i], guard);
     describe_fingerprint(plan);
 
     family_set(family, ADOPTED_SECTION, "program", install->program);

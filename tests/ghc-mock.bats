@@ -103,3 +103,11 @@ hooks() {
     echo "#define CURRENT_COMPONENT_ID \"a-1.0-e-a-$hash\"" >cabal_macros.h
     assert_equal "$(hooks -dynamic -threaded -optP-include -optP./cabal_macros.h)" ""
 }
+
+@test "another version's runtime in LD_PRELOAD stops the program instead of taking over" {
+    "$MOCK" "$PWD/ghc" 8.6.5 libHSrts rts vanilla
+    soflav adopt ghc old --ghc ghc/bin/ghc
+    assert_equal "$(runs_on "$NEW" thr)" thr
+    run -127 env LD_PRELOAD="$PWD/old/libHSrts-ghc8.6.5.so" ./app
+    assert_output --regexp "two Haskell runtimes.*old/libHSrts-ghc8.6.5.so"
+}

@@ -74,10 +74,11 @@ host() {
 }
 
 @test "no library of the layout, or linked through it, has an unresolved symbol" {
-    mapfile -t libraries < <(find "$RTS" "$BUILT"/lib{first,threaded}.so -name '*.so' -type f)
+    mapfile -t libraries < <(find "$RTS" "$BUILT"/lib{first,threaded}.so -name '*.so' -type f \
+        ! -name 'libsoflav-needs-threads*') # Covered as a dependency of libthreaded.so.
     assert [ "${#libraries[@]}" -gt 12 ]
-    run -0 ldd -r "${libraries[@]}"
-    refute_output --regexp "undefined symbol|not found"
+    ldd -r "${libraries[@]}" >report 2>&1
+    run -1 grep -E "undefined symbol|not found" report
 }
 
 @test "a C host links with -lHSrts and finds HsFFI.h" {
@@ -96,7 +97,7 @@ host() {
 
 @test "the same two libraries meet a freed CAF once the helper library does nothing" {
     mkdir idle
-    gcc -shared -x c /dev/null -o idle/libsoflav-ghc.so
+    gcc -shared -x c /dev/null -o "idle/libsoflav-ghc$VERSION.so"
     ulimit -c 0
     LD_LIBRARY_PATH=$PWD/idle:$(directory_of thr_debug) run ! host "$BUILT/libfirst.so:first" \
         "$BUILT/libsecond.so:second"
@@ -138,6 +139,8 @@ host() {
         -o external
     LD_LIBRARY_PATH=$BUILT run -0 ./external
     assert_output --partial "runtimes=1"
+    run -0 ghci -v0 -ignore-dot-ghci "${library[@]}" Main.hs <<<main
+    assert_output --partial "runtimes=2"
     run -0 "$RTS/bin/ghci" -v0 -ignore-dot-ghci "${library[@]}" Main.hs <<<main
     assert_output "threaded=True keeps=1 runtimes=1"
     run -0 "$RTS/bin/runghc" "${library[@]}" Main.hs
@@ -172,9 +175,15 @@ host() {
     refute_output --partial "$(ghc --print-libdir)/rts"
     cp -a "$RTS" copy
     copy/bin/ghc -dynamic -threaded "$BUILT"/{Main,Report}.o -o main
+    # As in an installation that keeps other libraries beside its runtimes.
+    sed -i /^stock_directory/d copy/family.ini
+    copy/bin/ghc -dynamic -threaded "$BUILT"/{Main,Report}.o -o flat
+    assert_equal "$(way ./flat)" thr
     rm -r copy/thr
     run -127 ./main
     assert_output --partial "$SONAME"
+    run -127 ./flat
+    assert_output --partial "libsoflav-ghc$VERSION.so"
 }
 
 @test "a layout with a space in its name and another default works after strip" {

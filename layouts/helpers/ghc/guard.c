@@ -1,5 +1,5 @@
-/* libsoflav-ghc.so, which every flavour of an adopted GHC needs. It is compiled at adoption, with
- * RUNTIME_SONAME and RUNTIME_SUFFIX defined. It runs at every start, so it makes no system call. */
+/* libsoflav-ghcVERSION.so, which every flavour of an adopted GHC needs. It is compiled at adoption,
+ * with RUNTIME_SONAME and RUNTIME_SUFFIX defined. It runs at every start: keep it cheap. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
