@@ -52,19 +52,57 @@ static bool check_runtime_exists(const struct plan *plan, const struct family *f
                       plan->flavour->name, file);
 }
 
+static bool is_untouched(const struct stat *before, const struct stat *after)
+{
+    return before->st_ino == after->st_ino && before->st_ctim.tv_sec == after->st_ctim.tv_sec &&
+           before->st_ctim.tv_nsec == after->st_ctim.tv_nsec;
+}
+
 static bool link_and_verify(const struct plan *plan, const struct family *family,
                             char *const *command, int *status, struct error *error)
 {
+    struct stat before, after;
+    bool existed = stat(plan->output, &before) == 0;
     if (!check_runtime_exists(plan, family, error) || !process_wait(command, status, error))
         return false;
+    bool exists = stat(plan->output, &after) == 0;
     /* Probes link to /dev/null, which can be neither read back nor removed. */
-    struct stat output;
-    if (*status != 0 || (stat(plan->output, &output) == 0 && !S_ISREG(output.st_mode)) ||
-        verify_output(plan, family, error))
+    if (*status != 0 || (exists && !S_ISREG(after.st_mode)) || verify_output(plan, family, error))
         return true;
+    /* A linker script or an abbreviated option can name the output, and then this is not it. */
+    if (!exists || (existed && is_untouched(&before, &after)))
+        return fail(error,
+                    "the linker did not write %s, so its flavour cannot be checked; name the "
+                    "output with -o",
+                    plan->output);
     if (unlink(plan->output) == 0)
         error_prepend(error, "link failed and its output was removed");
     return false;
+}
+
+/* `words` is `argv` with its response files expanded, or `argv` itself if it has none. */
+static bool link_words(const struct family *family, struct strlist *command, char **argv,
+                       char **words, struct ld_result *result, struct error *error)
+{
+    struct link_context context = {family, getenv("LD_RUN_PATH"), is_file, family_find_file};
+    AUTO_PLAN struct plan plan = {0};
+    if (!plan_make(&plan, words + 1, &context, error))
+        return false;
+
+    if (plan.unchanged)
+        strlist_add_vector(command, argv + 1);
+    else if (plan.dry_run || words == argv || !is_too_long(&plan.arguments))
+        strlist_add_vector(command, plan.arguments.items);
+    else if (!add_response_file(command, &plan.arguments, error))
+        return false;
+
+    if (plan.dry_run) {
+        result->description = plan_describe(&plan, command);
+        return true;
+    }
+    if (plan.role == ROLE_NONE)
+        return process_replace(command->items, error);
+    return link_and_verify(&plan, family, command->items, &result->status, error);
 }
 
 bool ld_run(const struct family *family, const char *called_as, char **argv,
@@ -80,25 +118,7 @@ bool ld_run(const struct family *family, const char *called_as, char **argv,
     int count = countargv(argv);
     char **words = argv;
     expandargv(&count, &words);
-    struct link_context context = {family, getenv("LD_RUN_PATH"), is_file, family_find_file};
-    AUTO_PLAN struct plan plan = {0};
-    if (!plan_make(&plan, words + 1, &context, error))
-        return false;
-
-    if (plan.unchanged)
-        strlist_add_vector(&command, argv + 1);
-    else if (plan.dry_run || words == argv || !is_too_long(&plan.arguments))
-        strlist_add_vector(&command, plan.arguments.items);
-    else if (!add_response_file(&command, &plan.arguments, error))
-        return false;
-
-    bool done = true;
-    if (plan.dry_run)
-        result->description = plan_describe(&plan, &command);
-    else if (plan.role == ROLE_NONE)
-        done = process_replace(command.items, error);
-    else
-        done = link_and_verify(&plan, family, command.items, &result->status, error);
+    bool done = link_words(family, &command, argv, words, result, error);
     if (words != argv)
         freeargv(words);
     return done;

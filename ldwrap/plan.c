@@ -32,8 +32,9 @@ static bool decide_involvement(const struct survey *survey, bool *involved, stru
                     "%s: the link names both the static runtime (%s) and the shared one, which "
                     "would put two runtimes in one process; drop one",
                     survey->output, survey->archive);
-    *involved = !survey->is_static && !survey->archive &&
-                (survey->flavour || survey->names_runtime || survey->names_client);
+    *involved =
+        !survey->is_static && !survey->archive &&
+        (survey->flavour || survey->by_rpath || survey->names_runtime || survey->names_client);
     return true;
 }
 
@@ -56,10 +57,16 @@ static bool decide_choice(const struct survey *survey, const struct family *fami
                           const struct flavour **choice, struct error *error)
 {
     *choice = survey->by_file ? survey->by_file : survey->by_rpath;
+    if (!*choice)
+        *choice = survey->by_search_path;
     if (survey->flavour) {
         *choice = family_find(family, survey->flavour, error);
         if (!*choice)
             return false;
+    } else if (survey->stray) {
+        return fail(error,
+                    "%s: %s is not a flavour of the layout %s; use -l%s, and choose with --flavour",
+                    survey->output, survey->stray, family->directory, family->name);
     } else if (survey->by_file && survey->by_other_file) {
         return fail(error, "%s: the link names two flavours, %s and %s; choose one with --flavour",
                     survey->output, survey->by_file->name, survey->by_other_file->name);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "elf/search_path.h"
 
 /* What depends on the position in the line. */
 struct walk {
@@ -27,10 +28,25 @@ static bool must_precede_runtime(const char *file_name)
     return false;
 }
 
+/* Some copy of the runtime, or a mistyped path: dropping it would give the default silently. A
+ * stock build that has the SONAME for its name is one that the manifest knows. */
+static bool is_stray_runtime(const struct link_context *context, const char *path)
+{
+    const struct family *family = context->family;
+    if (!text_equal(lbasename(path), family->soname))
+        return false;
+    for (size_t i = 0; i < family->flavour_count; i++)
+        if (text_equal(family->flavours[i].stock_name, family->soname))
+            return !context->is_file(path);
+    return true;
+}
+
 static void note_choice_by_file(struct walk *walk, const char *path)
 {
     const struct family *family = walk->context->family;
     const struct flavour *flavour = walk->context->flavour_of_file(family, path);
+    if (!flavour && is_stray_runtime(walk->context, path))
+        walk->survey->stray = path;
     /* Build systems turn -lNAME into the default's path, so that is no choice. */
     if (!flavour || flavour == family_default(family) || flavour == walk->survey->by_file)
         return;
@@ -91,26 +107,33 @@ static enum mention survey_input(struct walk *walk, const struct argument *argum
     return mention;
 }
 
-/* Without the wrapper, the first rpath entry that holds the runtime would decide. */
-static void note_choice_by_rpath(struct walk *walk, const char *rpath)
+/* The flavour that `directory` holds, however it is spelled. The default is no choice. */
+static const struct flavour *choice_in_directory(const struct link_context *context,
+                                                 const char *directory)
 {
-    const struct family *family = walk->context->family;
+    AUTO_FREE char *file = path_join(directory, context->family->soname);
+    const struct flavour *flavour =
+        context->is_file(file) ? context->flavour_of_file(context->family, file) : NULL;
+    return flavour == family_default(context->family) ? NULL : flavour;
+}
+
+/* Without the wrapper, the first rpath entry that holds the runtime would decide. */
+static const struct flavour *choice_in_rpath(const struct walk *walk, const char *rpath)
+{
+    AUTO_FREE char *origin = path_parent(walk->survey->output);
     AUTO_STRLIST struct strlist entries = {0};
-    strlist_add_words(&entries, rpath, ":");
-    for (size_t i = 0; i < entries.count && !walk->survey->by_rpath; i++) {
-        if (!text_after(entries.items[i], family->directory))
-            continue;
-        AUTO_FREE char *file = path_join(entries.items[i], family->soname);
-        const struct flavour *flavour = walk->context->flavour_of_file(family, file);
-        if (flavour != family_default(family))
-            walk->survey->by_rpath = flavour;
-    }
+    search_path_expand(&entries, rpath, origin);
+    const struct flavour *flavour = NULL;
+    for (size_t i = 0; i < entries.count && !flavour; i++)
+        flavour = choice_in_directory(walk->context, entries.items[i]);
+    return flavour;
 }
 
 static enum mention survey_rpath(struct walk *walk, const char *rpath)
 {
     walk->survey->has_rpath = true;
-    note_choice_by_rpath(walk, rpath);
+    if (!walk->survey->by_rpath)
+        walk->survey->by_rpath = choice_in_rpath(walk, rpath);
     /* Only GHC's own entry is dropped: CMake's install fails if its rpath text was edited. */
     return walk->survey->from_ghc && text_equal(rpath, walk->context->family->stock_directory)
                ? MENTION_STOCK_DIRECTORY
@@ -159,6 +182,8 @@ static enum mention survey_in_place(struct walk *walk, const struct argument *ar
     if (argument->kind == ARG_RPATH ||
         (argument->kind == ARG_RPATH_OR_SYMBOLS && !walk->context->is_file(argument->value)))
         return survey_rpath(walk, argument->value);
+    if (argument->kind == ARG_LIBRARY_PATH && !walk->survey->by_search_path)
+        walk->survey->by_search_path = choice_in_directory(walk->context, argument->value);
     survey_state(walk, argument->kind);
     return MENTION_NONE;
 }
@@ -176,6 +201,8 @@ struct survey survey_take(char *const *words, const struct link_context *context
         struct surveyed *item = &survey.items[survey.count];
         item->mention = survey_in_place(&walk, &item->argument);
     }
+    if (!survey.has_rpath && !survey.by_search_path)
+        survey.by_search_path = choice_in_rpath(&walk, context->ld_run_path);
     survey.query |= !walk.saw_input;
     /* To ld, -static only means "archives from here on"; it is the whole line that is static. */
     survey.is_static = walk.saw_no_interpreter || (walk.saw_static && walk.prefer_static) ||

@@ -37,10 +37,12 @@ struct survey {
     const char *flavour; /* the last --flavour */
     const char *traits;  /* --soflav-traits */
     const char *archive; /* the word that names the static runtime */
+    const char *stray;   /* a file with the runtime's name that is none of the flavours */
     bool names_runtime, names_client;
 
     /* Choices that the line makes without --flavour. */
     const struct flavour *by_file, *by_other_file, *by_rpath;
+    const struct flavour *by_search_path; /* -L or LD_RUN_PATH, which unrelated links share */
     unsigned stock_traits;
 
     bool shared, relocatable, is_static, query, malformed, has_rpath;

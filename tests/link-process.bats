@@ -134,3 +134,10 @@ END
     run -1 "$BUNDLED/bin/ld" a.o
     assert_output --partial 'keeps calling'
 }
+
+@test "a file that the linker did not write is never removed" {
+    echo precious >a.out
+    run -1 soflav cc "$PARTS/main.o" "${FOO[@]}" -Wl,--outp=app,--flavour=thr
+    assert_output --partial 'name the output with -o'
+    assert_equal "$(<a.out)" precious
+}

@@ -219,3 +219,32 @@ load link
     link_app -Wl,-static -lm -Wl,-Bdynamic -Wl,--flavour=thr
     runs_on thr ./app
 }
+
+@test "an rpath chooses a flavour however the directory is spelled, with no -lHSrts" {
+    ln -s "$BUNDLED" layout
+    for directory in "$BUNDLED/thr" "$PWD/layout/thr" '$ORIGIN/layout/thr'; do
+        link_app -Wl,-rpath,"$directory"
+        runs_on thr ./app
+    done
+}
+
+@test "-L and LD_RUN_PATH choose a flavour last, and only for a link that involves the runtime" {
+    link_app -L"$BUNDLED/thr" -lHSrts
+    runs_on thr ./app
+    link_app -L"$BUNDLED/thr" -Wl,-rpath,"$BUNDLED/debug"
+    runs_on debug ./app
+    LD_RUN_PATH=$BUNDLED/thr soflav cc "$PARTS"/{main,foo}.o -lHSrts -o app
+    runs_on thr ./app
+    LD_RUN_PATH=$BUNDLED/thr recorded a.o -L"$BUNDLED/thr"
+    assert_seen a.o -L"$BUNDLED/thr"
+}
+
+@test "a runtime file that is not the layout's is refused, not replaced by the default" {
+    cp "$BUNDLED/thr/$SONAME" .
+    for file in "./$SONAME" "$BUNDLED/thrr/$SONAME"; do
+        run -1 link_app "$file"
+        assert_output --partial "$file is not a flavour of the layout"
+    done
+    link_app "./$SONAME" -Wl,--flavour=debug
+    runs_on debug ./app
+}
