@@ -6,4 +6,4 @@ BENCH ?= $(basename $(notdir $(sort $(wildcard bench/*.sh))))
 bench:
 	scripts/install-packages build bench $(addprefix bench-,$(BENCH))
 	$(MAKE) all
-	@for name in $(BENCH); do SOFLAV_BUILD=$(abspath $(BUILD)) bench/$$name.sh || exit; done
+	@for name in $(BENCH); do SOFLAV_BUILD='$(abspath $(BUILD))' bench/$$name.sh || exit; done

@@ -15,4 +15,4 @@ unit-tests: $(UNIT_TESTS)
 test:
 	scripts/install-packages build test
 	$(MAKE) all unit-tests
-	SOFLAV_BUILD=$(abspath $(BUILD)) tests/run $(UNIT_TESTS) tests/*.bats
+	SOFLAV_BUILD='$(abspath $(BUILD))' tests/run $(UNIT_TESTS) tests/*.bats
