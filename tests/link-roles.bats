@@ -16,7 +16,8 @@ load link
         for override in "${FLAVOURS[@]}"; do
             directory=$(soflav path "$override")
             assert_equal "$(LD_LIBRARY_PATH=$directory ./app)" "$override"
-            assert_equal "$(LD_PRELOAD=$directory/$SONAME ./app)" "$override"
+            # LD_PRELOAD cannot hold a space, and the path of the checkout may.
+            assert_equal "$(cd "$directory" && LD_PRELOAD=./$SONAME "$OLDPWD/app")" "$override"
         done
     done
 }
@@ -119,7 +120,8 @@ load link
     done
     run -1 env "LD_LIBRARY_PATH=$BUNDLED/debug" "$PARTS/host" ./libthr.so
     assert_output --partial needs_a_threaded_flavour
-    run -1 env "LD_PRELOAD=$BUNDLED/$SONAME" "$PARTS/host" ./libthr.so
+    ln -s "$BUNDLED" layout
+    run -1 env "LD_PRELOAD=layout/$SONAME" "$PARTS/host" ./libthr.so
     assert_output --partial needs_a_threaded_flavour
     runs_on thr_debug env "LD_LIBRARY_PATH=$BUNDLED/thr_debug" "$PARTS/host" ./libthr.so
 }
