@@ -10,6 +10,7 @@
 #include "elf/search_path.h"
 #include "elf/symbols.h"
 #include "layouts/evidence.h"
+#include "layouts/helper.h"
 
 struct build {
     struct dso dso;
@@ -31,11 +32,11 @@ static bool build_open(struct build *build, const char *file, const struct build
     return symbols_read(&build->symbols, dso, error);
 }
 
-/* The witness is written into C text. */
-static bool is_identifier(const char *name)
+/* For names that are written into C text or a version script. */
+static bool is_identifier(const char *name, const char *also_allowed)
 {
     const char *at = name;
-    while (isalnum((unsigned char)*at) || *at == '_')
+    while (isalnum((unsigned char)*at) || *at == '_' || (*at && strchr(also_allowed, *at)))
         at++;
     return at > name && !*at && !isdigit((unsigned char)*name);
 }
@@ -71,7 +72,7 @@ static bool choose_witness(struct family *family, const struct build *builds, st
     for (size_t i = 1; i < builds->symbols.count; i++) {
         const char *name = symbols_at(&builds->symbols, i).name;
         int lead = best ? rank_witness(name, family) - rank_witness(best, family) : 1;
-        if ((lead > 0 || (lead == 0 && strcmp(name, best) < 0)) && is_identifier(name) &&
+        if ((lead > 0 || (lead == 0 && strcmp(name, best) < 0)) && is_identifier(name, "") &&
             !text_equal(name, "_init") && !text_equal(name, "_fini") &&
             !find_lacking(builds, family->flavour_count, name))
             best = name;
@@ -87,7 +88,7 @@ static bool check_signs(struct family *family, const struct build *builds, struc
 {
     if (!family->witness && !choose_witness(family, builds, error))
         return false;
-    if (!is_identifier(family->witness))
+    if (!is_identifier(family->witness, ""))
         return fail(error, "the witness must be a C function's name, not '%s'", family->witness);
     const struct build *lacking = find_lacking(builds, family->flavour_count, family->witness);
     if (lacking)
@@ -157,4 +158,34 @@ bool builds_copy(const struct layout_plan *plan, size_t index, const char *direc
                         .no_delete = true,
                         .no_executable_stack = plan->no_executable_stack};
     return edit_copy(build->file, target, &edit, error);
+}
+
+bool builds_make_stub(const struct layout_plan *plan, size_t index, const char *directory,
+                      struct error *error)
+{
+    AUTO_DSO struct dso dso = {0};
+    AUTO_SYMBOLS struct symbols symbols = {0};
+    if (!dso_open(&dso, plan->builds[index].file, DSO_MAPPED, error) ||
+        !symbols_read(&symbols, &dso, error))
+        return false;
+    /* The loader looks for a binary's version nodes in the file of the old name. */
+    AUTO_STRLIST struct strlist nodes = {0};
+    for (size_t i = 0; i < symbols.versions.count; i++) {
+        const struct version_node *node = &symbols.versions.nodes[i];
+        if (!node->name || node->file)
+            continue;
+        if (!is_identifier(node->name, "."))
+            return fail(error,
+                        "%s: a stub cannot define the symbol version '%s'; give the builds "
+                        "one SONAME",
+                        dso.path, node->name);
+        strlist_add_each(&nodes, node->name, " {};\n", NULL);
+    }
+    AUTO_FREE char *script = strlist_join(&nodes, "");
+    struct helper stub = {.name = plan->family->flavours[index].stock_name,
+                          .source = "typedef int nothing;\n",
+                          .needed = plan->family->soname,
+                          .runpath = "$ORIGIN",
+                          .version_script = nodes.count ? script : NULL};
+    return helper_build_library(plan, &stub, directory, error);
 }

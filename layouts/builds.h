@@ -13,4 +13,9 @@ bool builds_check(struct layout_plan *plan, struct error *error);
 bool builds_copy(const struct layout_plan *plan, size_t index, const char *directory,
                  const char *beside, struct error *error);
 
+/* Builds in `directory` an empty library under the stock name of flavour number `index`, which
+ * needs the shared SONAME from its own directory. */
+bool builds_make_stub(const struct layout_plan *plan, size_t index, const char *directory,
+                      struct error *error);
+
 #endif

@@ -8,9 +8,9 @@
 #include "elf/dso.h"
 #include "elf/edit.h"
 
-/* Compiles `source` in the stage's holder. `flags` is a list of words. */
+/* Compiles `source` in the stage's holder. `flags` is a list of words; `script` may be NULL. */
 static bool compile(const struct layout_plan *plan, const struct stage *stage, const char *source,
-                    const char *flags, const char *output, struct error *error)
+                    const char *flags, const char *script, const char *output, struct error *error)
 {
     AUTO_FREE char *file = path_join(stage->holder, "soflav-helper.c");
     AUTO_STRLIST struct strlist command = {0};
@@ -19,6 +19,8 @@ static bool compile(const struct layout_plan *plan, const struct stage *stage, c
     strlist_add_words(&command, "-O2 -g0 -fPIC -fno-builtin -fno-ident -fno-stack-protector", " ");
     strlist_add_words(&command, flags, " ");
     strlist_add_each(&command, file, "-o", output, NULL);
+    if (script)
+        strlist_add_each(&command, "-Xlinker", "--version-script", "-Xlinker", script, NULL);
     return file_write_text(file, source, error) &&
            (process_run(command.items, NULL, error) ||
             fail_within(error, "a layout needs a C compiler to build %s",
@@ -38,7 +40,9 @@ bool helper_build_library(const struct layout_plan *plan, const struct helper *h
     AUTO_DSO struct dso dso = {0};
     /* Any -rpath keeps $LD_RUN_PATH out of the file. */
     const char *flags = "-shared -nostartfiles -s -Wl,--as-needed,-z,noexecstack,-rpath,$ORIGIN";
-    if (!compile(plan, &stage, helper->source, flags, linked, error) ||
+    AUTO_FREE char *script = helper->version_script ? path_join(stage.holder, "versions") : NULL;
+    if ((script && !file_write_text(script, helper->version_script, error)) ||
+        !compile(plan, &stage, helper->source, flags, script, linked, error) ||
         !dso_open(&dso, linked, DSO_READ, error))
         return false;
 
@@ -57,5 +61,6 @@ bool helper_build_object(const struct layout_plan *plan, const char *source, con
 {
     AUTO_STAGE struct stage stage = {0};
     return stage_begin(&stage, path, error) &&
-           compile(plan, &stage, source, "-c", stage.path, error) && stage_commit(&stage, error);
+           compile(plan, &stage, source, "-c", NULL, stage.path, error) &&
+           stage_commit(&stage, error);
 }

@@ -7,10 +7,11 @@
 #include "layouts/layout.h"
 
 struct helper {
-    const char *name;    /* the file's name, and its SONAME */
-    const char *source;  /* C; the C library is linked only if this uses it */
-    const char *needed;  /* a SONAME to depend on, or NULL */
-    const char *runpath; /* or NULL */
+    const char *name;           /* the file's name, and its SONAME */
+    const char *source;         /* C; the C library is linked only if this uses it */
+    const char *needed;         /* a SONAME to depend on, or NULL */
+    const char *runpath;        /* or NULL */
+    const char *version_script; /* its text, or NULL */
 };
 
 /* Builds DIRECTORY/NAME, a new file, with the plan's compiler. */

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "flavours/manifest.h"
 #include "layouts/builds.h"
-#include "layouts/helper.h"
 #include "layouts/pkgconfig.h"
 #include "layouts/threads.h"
 
@@ -72,8 +71,7 @@ static bool build_stubs(const struct layout_plan *plan, const char *directory,
         const char *name = family->flavours[i].stock_name;
         if (!name || text_equal(name, family->soname) || strlist_contains(names, name))
             continue;
-        struct helper stub = {name, "typedef int nothing;\n", family->soname, "$ORIGIN"};
-        if (!helper_build_library(plan, &stub, directory, error))
+        if (!builds_make_stub(plan, i, directory, error))
             return false;
         strlist_add(names, name);
     }

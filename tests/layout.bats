@@ -45,6 +45,16 @@ litter() {
     refute_output --partial toy_flavour
 }
 
+@test "an old name keeps its symbol versions, so the loader has no complaint" {
+    echo 'TOY_1.0 { global: toy_*; local: *; };' >versions
+    toy_build a liba.so -Wl,--version-script=versions
+    toy_build b libb.so -Wl,--version-script=versions
+    soflav adopt libs out a=liba.so b=libb.so
+    toy_program app -L. -lb
+    run -0 soflav --layout out run a ./app
+    assert_output a
+}
+
 @test "a build still finds what it found through its own directory" {
     toy_build private from/private/libprivate.so
     # shellcheck disable=SC2016
