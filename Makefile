@@ -33,6 +33,10 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(addsuffix /*.c,$1)
 CORE := $(BUILD)/obj/core.a
 CORE_LIBS := -lelf -linih -liberty -lz
 
+# Both programs are static: they start inside every link and launch, and no flavour override in the
+# environment may reach them. Sanitizers need dynamic programs.
+STATIC ?= $(if $(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),,-static -Wl,--gc-sections)
+
 all:
 
 $(BUILD)/obj/%.o: %.c Makefile

@@ -1,8 +1,8 @@
-#include "base/alloc.h"
-#include "base/path.h"
-#include "base/process.h"
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "cli/cli.h"
+#include "flavours/cc.h"
 
 /* Every argument is the compiler's, but for a lone --help. */
 static int cc(struct cli *cli, int argc, char **argv)
@@ -13,12 +13,9 @@ static int cc(struct cli *cli, int argc, char **argv)
     }
     struct error error;
     AUTO_FAMILY struct family family = {0};
-    if (cli_load_family(cli, &family, &error)) {
-        AUTO_STRLIST struct strlist command = {0};
-        strlist_take(&command, path_join(family.directory, "bin/cc"));
-        strlist_add_vector(&command, argv + 1);
-        process_replace(command.items, &error);
-    }
+    /* What LAYOUT/bin/cc does, without the cost of starting it. */
+    if (cli_load_family(cli, &family, &error))
+        cc_run(&family, "cc", argv, &error);
     return cli_fail(&error);
 }
 

@@ -53,7 +53,10 @@ bool threads_build(const struct layout_plan *plan, const struct threads *threads
         xasprintf("extern const char %s;\nconst char *const %s = &%s;\n", threads->marker_symbol,
                   threads->needs_symbol, threads->marker_symbol);
     struct helper marker = {.name = threads->marker_library, .source = definition};
-    struct helper needs = {.name = threads->needs_library, .source = reference};
+    struct helper needs = {.name = threads->needs_library,
+                           .source = reference,
+                           .needed = plan->family->soname,
+                           .runpath = "$ORIGIN"};
     return helper_build_library(plan, &marker, directory, error) &&
            helper_build_library(plan, &needs, directory, error);
 }

@@ -8,8 +8,8 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "flavours/tools.h"
 #include "ldwrap/plan.h"
-#include "ldwrap/tools.h"
 #include "ldwrap/verify.h"
 
 /* Linux always has room for 128 KiB of arguments and environment together. */

@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "flavours/cc.h"
 #include "flavours/manifest.h"
-#include "ldwrap/cc.h"
 #include "ldwrap/ghc.h"
 #include "ldwrap/ld.h"
 

@@ -74,8 +74,7 @@ host() {
 }
 
 @test "no library of the layout, or linked through it, has an unresolved symbol" {
-    mapfile -t libraries < <(find "$RTS" "$BUILT"/lib{first,threaded}.so -name '*.so' -type f \
-        ! -name 'libsoflav-needs-threads*') # Covered as a dependency of libthreaded.so.
+    mapfile -t libraries < <(find "$RTS" "$BUILT"/lib{first,threaded}.so -name '*.so' -type f)
     assert [ "${#libraries[@]}" -gt 12 ]
     ldd -r "${libraries[@]}" >report 2>&1
     run -1 grep -E "undefined symbol|not found" report

@@ -1,10 +1,10 @@
-#include "ldwrap/cc.h"
+#include "flavours/cc.h"
 
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "ldwrap/tools.h"
+#include "flavours/tools.h"
 
 /* clang runs a linker that is named by its path directly, past -B. */
 static const char *linker_named_by(const char *word)

@@ -1,6 +1,6 @@
 /* Finding the real compiler or linker behind one of the wrapper's names. */
-#ifndef SOFLAV_LDWRAP_TOOLS_H
-#define SOFLAV_LDWRAP_TOOLS_H
+#ifndef SOFLAV_FLAVOURS_TOOLS_H
+#define SOFLAV_FLAVOURS_TOOLS_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "ldwrap/tools.h"
+#include "flavours/tools.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-/* The wrapper as cc and c++: the real compiler, told to link through the layout's ld. */
-#ifndef SOFLAV_LDWRAP_CC_H
-#define SOFLAV_LDWRAP_CC_H
+/* What a layout's cc and c++ do: run the real compiler, told to link through the layout's ld. */
+#ifndef SOFLAV_FLAVOURS_CC_H
+#define SOFLAV_FLAVOURS_CC_H
 
 #include "flavours/family.h"
 
