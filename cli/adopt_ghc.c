@@ -9,7 +9,7 @@ static int adopt_ghc(struct cli *cli, int argc, char **argv)
                                             {"cc", required_argument, NULL, 'c'},
                                             {0}};
     AUTO_FREE char *wrapper = cli_own_file("soflav-wrapper");
-    struct ghc_request request = {.program = "ghc", .wrapper = wrapper, .compiler = "cc"};
+    struct ghc_request request = {.wrapper = wrapper, .compiler = "cc"};
     for (int option; (option = cli_next_option(cli, argc, argv, "", options)) != -1;) {
         if (option == 'g')
             request.program = optarg;
@@ -30,7 +30,8 @@ const struct command command_adopt_ghc = {
     .summary = "Make a layout from a GHC installation, with a DIR/bin/ghc that links through it.",
     .options = "  --ghc PROGRAM      the compiler to adopt (default: ghc)\n"
                "  --default FLAVOUR  what a link with no choice gets (default: vanilla)\n"
-               "  --cc COMPILER      builds the layout's helper files (default: cc)\n",
+               "  --cc COMPILER      builds the layout's helper files (default: cc)\n"
+               "Adopting again keeps the layout's compiler and default unless they are given.\n",
     .example = "soflav adopt ghc rts && rts/bin/ghc -dynamic -shared -fPIC Foo.hs -o libfoo.so",
     .run = adopt_ghc,
 };

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "flavours/adopted.h"
+#include "flavours/manifest.h"
 #include "layouts/evidence.h"
 #include "layouts/ghc_compiler.h"
 #include "layouts/ghc_family.h"
@@ -137,18 +138,34 @@ static bool describe(struct layout_plan *plan, const struct ghc_install *install
     return adopted_watch(family, &sources, error);
 }
 
-bool ghc_adopt(const struct ghc_request *request, const char *target, struct error *error)
+/* Binaries that made no choice follow the default, so a refresh must not move it. */
+static struct ghc_request request_complete(struct ghc_request request, const struct family *earlier)
 {
+    const char *program = family_get(earlier, ADOPTED_SECTION, "program");
+    if (program && !request.default_name)
+        request.default_name = earlier->default_name;
+    /* An upgrade may have removed ghc-VERSION. */
+    if (!request.program)
+        request.program = program && path_exists(program) ? program : "ghc";
+    return request;
+}
+
+bool ghc_adopt(const struct ghc_request *given, const char *target, struct error *error)
+{
+    AUTO_FAMILY struct family earlier = {0};
+    struct error no_layout;
+    (void)manifest_load(&earlier, target, &no_layout);
+    struct ghc_request request = request_complete(*given, &earlier);
     AUTO_FAMILY struct family family = {0};
     struct ghc_install install;
     struct layout_plan plan = {.family = &family,
-                               .wrapper = request->wrapper,
-                               .compiler = request->compiler,
+                               .wrapper = request.wrapper,
+                               .compiler = request.compiler,
                                .no_executable_stack = true,
                                .finish = finish,
                                .context = &install};
-    bool adopted = ghc_install_read(&install, request->program, error) &&
-                   describe(&plan, &install, request->default_name, error) &&
+    bool adopted = ghc_install_read(&install, request.program, error) &&
+                   describe(&plan, &install, request.default_name, error) &&
                    layout_write(&plan, target, error);
     for (size_t i = 0; plan.builds && i < family.flavour_count; i++) {
         strlist_free(&plan.builds[i].more_needed);

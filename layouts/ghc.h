@@ -5,13 +5,14 @@
 #include "base/error.h"
 
 struct ghc_request {
-    const char *program;      /* a path, or a name on $PATH */
+    const char *program;      /* a path, a name on $PATH, or NULL */
     const char *default_name; /* or NULL */
     const char *wrapper;      /* as in struct layout_plan */
     const char *compiler;
 };
 
-/* Writes the layout at `target`, as layout_write does. */
-bool ghc_adopt(const struct ghc_request *request, const char *target, struct error *error);
+/* Writes the layout at `target`, as layout_write does. What the request leaves NULL is kept from
+ * the layout that is already there, or else is `ghc` and vanilla. */
+bool ghc_adopt(const struct ghc_request *given, const char *target, struct error *error);
 
 #endif

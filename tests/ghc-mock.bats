@@ -69,6 +69,22 @@ hooks() {
     assert_equal "$(runs_on rts thr)" THR
 }
 
+@test "adopting again keeps the layout's compiler and default, unless they are given or gone" {
+    "$MOCK" "$PWD/ghc" 8.6.5 libHSrts rts vanilla thr
+    soflav adopt ghc rts --ghc ghc/bin/ghc --default thr
+    "$MOCK" "$PWD/other" 8.8.4 libHSrts rts vanilla thr
+    runs_on rts thr
+    PATH=$PWD/other/bin:$PATH soflav adopt ghc rts
+    assert_equal "$(./app)" thr
+    assert [ -e rts/libHSrts-ghc8.6.5.so ]
+    soflav adopt ghc rts --default vanilla
+    assert_equal "$(runs_on rts vanilla)" vanilla
+    assert [ -e rts/thr/libHSrts-ghc8.6.5.so ]
+    rm -r ghc
+    PATH=$PWD/other/bin:$PATH soflav adopt ghc rts
+    assert [ -e rts/libHSrts-ghc8.8.4.so ]
+}
+
 @test "what is not a GHC with shared libraries is refused, and leaves nothing" {
     run -1 soflav adopt ghc rts --ghc ./missing
     assert_output --partial "cannot find the program './missing'"

@@ -128,6 +128,20 @@ host() {
     assert_output --partial "$stock"
 }
 
+@test "a program with the static runtime is stopped when it is linked to a layout's library" {
+    printf '%s\n' 'foreign import ccall second :: Int -> IO Int' 'main = second 20 >>= print' >Use.hs
+    "$RTS/bin/ghc" -v0 Use.hs -L"$BUILT" -lthreaded -optl-Wl,-rpath,"$BUILT" -o use
+    run -127 ./use
+    assert_output --regexp "two Haskell runtimes.*the program itself.*-dynamic"
+}
+
+@test "a fixed-address host that takes a runtime function's address is not a second runtime" {
+    "$RTS/bin/cc" -fno-pic -no-pie -x c - -lHSrts -o host <<<'void setKeepCAFs(void), rts_lock(void);
+        void (*volatile taken)(void);
+        int main(void) { taken = setKeepCAFs; taken = rts_lock; }'
+    run -0 ./host
+}
+
 @test "Template Haskell, GHCi and runghc have one runtime mapped beside a layout's library" {
     library=(-L"$BUILT" -lfirst)
     cp "$SOURCES"/{Splice,Report,Main}.hs .

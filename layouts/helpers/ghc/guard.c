@@ -3,6 +3,7 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include <dlfcn.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -16,6 +17,8 @@
 
 /* Weak, so that this library has nothing unresolved when it is looked at alone. */
 extern void setKeepCAFs(void) __attribute__((weak));
+extern void *rts_lock(void) __attribute__((weak));
+extern void *newCAF(void *registers, void *caf) __attribute__((weak));
 extern bool keepCAFs __attribute__((weak));
 
 enum {
@@ -53,6 +56,27 @@ static bool names_hs_main(const struct dl_phdr_info *object)
     return strings && memmem((const void *)strings, size, name, sizeof name);
 }
 
+/* A program that is not position-independent lends its PLT entry as an import's address. */
+static bool is_definition(ElfW(Addr) address)
+{
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return dladdr1((const void *)address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           symbol->st_shndx != SHN_UNDEF;
+}
+
+/* A program with the static runtime exports only what the libraries on its link line import:
+ * rts_lock for a foreign export, newCAF for nearly any Haskell code. */
+static bool holds_runtime_function(ElfW(Addr) start, ElfW(Addr) size)
+{
+    const ElfW(Addr) probes[] = {(ElfW(Addr))setKeepCAFs, (ElfW(Addr))rts_lock, (ElfW(Addr))newCAF};
+    for (size_t i = 0; i < sizeof probes / sizeof *probes; i++)
+        if (probes[i] && probes[i] - start < size && is_definition(probes[i]))
+            return true;
+    return false;
+}
+
 /* A runtime that has taken over our symbols, or a stock build of this version, which the boot
  * libraries are already bound to. Another version's, opened locally, has its own boot libraries. */
 static bool is_rival(const struct dl_phdr_info *object, const char *name)
@@ -63,8 +87,8 @@ static bool is_rival(const struct dl_phdr_info *object, const char *name)
          segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
         if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
             continue;
-        ElfW(Addr) offset = (ElfW(Addr))setKeepCAFs - object->dlpi_addr - segment->p_vaddr;
-        if (offset < segment->p_memsz || (sibling && segment->p_memsz > STUB_CODE_LIMIT))
+        if (holds_runtime_function(object->dlpi_addr + segment->p_vaddr, segment->p_memsz) ||
+            (sibling && segment->p_memsz > STUB_CODE_LIMIT))
             return true;
     }
     return false;
@@ -83,7 +107,7 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
     if (strcmp(name, RUNTIME_SONAME) == 0)
         return 1;
     if (is_rival(object, name))
-        process->other_runtime = *name ? object->dlpi_name : "the program itself";
+        process->other_runtime = object->dlpi_name;
     return process->other_runtime != NULL;
 }
 
@@ -98,15 +122,18 @@ __attribute__((constructor)) static void runtime_guard(void)
      * They keep CAFs, and have bound everything to their own runtime, so ours lies idle. */
     bool interpreter = process.haskell_program && &keepCAFs && keepCAFs;
     if (process.other_runtime && !interpreter) {
+        bool library = *process.other_runtime;
         fprintf(stderr,
                 "soflav: two Haskell runtimes in one process: " RUNTIME_SONAME " is being loaded "
-                "after the one in %s; take that out of LD_PRELOAD, link its users through the "
-                "layout, or start the program with 'soflav run'\n",
-                process.other_runtime);
+                "after the one in %s; %s\n",
+                library ? process.other_runtime : "the program itself",
+                library ? "take that out of LD_PRELOAD, link its users through the layout, or "
+                          "start the program with 'soflav run'"
+                        : "link the program through the layout, with -dynamic");
         _exit(127);
     }
     /* A foreign host may load more Haskell code after a collection, and that code may use any CAF.
-     * An ordinary executable cannot, and would leak if it kept them. */
+     * An ordinary executable seldom does, and would leak if it kept them. */
     if (!process.haskell_program)
         setKeepCAFs();
 }
