@@ -20,8 +20,8 @@ TEMPLATE(pkgconfig_lib, "lib.pc.in");
 TEMPLATE(pkgconfig_flavour, "flavour.pc.in");
 TEMPLATE(pkgconfig_flavour_lib, "flavour-lib.pc.in");
 
-#define ANCHOR "anchor.o"
-#define THREADS_ANCHOR "anchor-threads.o"
+#define ANCHOR "anchor-%s.o"
+#define THREADS_ANCHOR "needs-threads.o"
 
 static bool check_word(const char *word, struct error *error)
 {
@@ -75,7 +75,7 @@ static void add_flavour_flags(struct strlist *flags, const struct family *family
                               const struct flavour *flavour)
 {
     AUTO_FREE char *entry = in_layout(family, family_runpath_entry(family, flavour));
-    strlist_add(flags, "${layout}/pkgconfig/" ANCHOR);
+    strlist_take(flags, xasprintf("${layout}/pkgconfig/" ANCHOR, flavour->name));
     /* One word where possible, as build systems reorder words. But -Wl splits at commas. */
     if (strchr(family->directory, ',')) {
         strlist_add(flags, "-Wl,--enable-new-dtags");
@@ -133,14 +133,30 @@ static bool write_file(const char *directory, const char *name, const char *temp
 /* An object that refers to `symbol`, even after --gc-sections. It is what keeps a library under
  * --as-needed on every linker, wherever pkg-config puts the other packages' flags. */
 static bool write_anchor(const struct layout_plan *plan, const char *directory, const char *name,
-                         const char *symbol, struct error *error)
+                         const char *symbol, const char *more_source, struct error *error)
 {
     AUTO_FREE char *path = path_join(directory, name);
     AUTO_FREE char *source =
         xasprintf("extern char anchored[] __asm__(\"%s\");\n"
-                  "__attribute__((used, retain)) static void *soflav_anchor = anchored;\n",
-                  symbol);
+                  "__attribute__((used, retain)) static void *soflav_anchor = anchored;\n%s",
+                  symbol, more_source);
     return helper_build_object(plan, source, path, error);
+}
+
+/* Of two flavours' flags in one link the first would win silently, so their anchors define one
+ * symbol. Each does so in a COMDAT group of its own, and may itself be repeated. */
+static bool write_flavour_anchor(const struct layout_plan *plan, size_t index,
+                                 const char *directory, struct error *error)
+{
+    const struct family *family = plan->family;
+    AUTO_FREE char *name = xasprintf(ANCHOR, family->flavours[index].name);
+    AUTO_FREE char *claim = xasprintf(
+        "#define CLAIM \"use_only_one_flavour_pc_file_for_%s\"\n"
+        "__asm__(\".pushsection .rodata.soflav,\\\"aG\\\",%%progbits,\" CLAIM \"_%zu,comdat\\n\"\n"
+        "        \".globl \" CLAIM \"\\n.hidden \" CLAIM \"\\n\" CLAIM \": .byte "
+        "0\\n.popsection\");\n",
+        family->witness, index);
+    return write_anchor(plan, directory, name, family->witness, claim, error);
 }
 
 bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threads,
@@ -148,13 +164,13 @@ bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threa
 {
     const struct family *family = plan->family;
     AUTO_FREE char *directory = path_join(root, "pkgconfig");
-    bool written = write_anchor(plan, directory, ANCHOR, family->witness, error) &&
-                   (!threads->needs_symbol ||
-                    write_anchor(plan, directory, THREADS_ANCHOR, threads->needs_symbol, error));
+    bool written = !threads->needs_symbol ||
+                   write_anchor(plan, directory, THREADS_ANCHOR, threads->needs_symbol, "", error);
     for (size_t i = 0; written && i < family->flavour_count; i++) {
         AUTO_STRLIST struct strlist values = {0};
         add_values(&values, family, &family->flavours[i]);
         written =
+            write_flavour_anchor(plan, i, directory, error) &&
             write_file(directory, "@NAME@-@FLAVOUR@.pc", pkgconfig_flavour, &values, error) &&
             write_file(directory, "@NAME@-@FLAVOUR@-lib.pc", pkgconfig_flavour_lib, &values, error);
         if (written && &family->flavours[i] == family_default(family))

@@ -80,3 +80,15 @@ setup_file() {
         assert_equal "$(./app)" "$flavour"
     done
 }
+
+@test "two flavours' files in one link fail it, and one may be repeated" {
+    for linker in "${LINKERS[@]}"; do
+        link=(gcc -fuse-ld="$linker" "$BATS_FILE_TMPDIR/main.o" -o app)
+        for packages in "toy-lib toy-thr client" "toy-debug toy-thr client"; do
+            run -1 with_flags "$packages" "${link[@]}"
+            assert_output --partial use_only_one_flavour_pc_file
+        done
+        with_flags "toy-thr client" with_flags toy-thr "${link[@]}"
+        assert_equal "$(./app)" thr
+    done
+}
