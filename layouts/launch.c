@@ -95,11 +95,8 @@ static bool contains_runtime(const struct family *family, const struct dso *prog
             return false;
     if (evidence_defines(program, family->witness))
         return true;
-    /* soflav holds the fingerprints that it gives to layouts. */
     const char *text = family_get(family, LAYOUT_FINGERPRINT_SECTION, LAYOUT_FINGERPRINT_KEY);
-    AUTO_FREE char *self = path_of_self();
-    return text && *text && !(self && path_same_file(self, program->path)) &&
-           evidence_holds_text(program, text);
+    return text && *text && evidence_holds_text(program, text);
 }
 
 /* The objects found so far, in the loader's breadth-first order. */
@@ -200,8 +197,10 @@ static bool check_rpath(const struct launch *launch, const char *program, struct
 
 bool launch_check_program(const struct launch *launch, const char *program, struct error *error)
 {
+    /* soflav is static and holds fingerprints, but passes the launch on to what it starts. */
+    AUTO_FREE char *self = path_of_self();
     AUTO_DSO struct dso dso = {0};
-    if (!dso_open(&dso, program, DSO_MAPPED, error))
+    if ((self && path_same_file(self, program)) || !dso_open(&dso, program, DSO_MAPPED, error))
         return true;
     /* The loader itself has no interpreter either, but has a SONAME. */
     if (!dso.interpreter && !dso.soname)

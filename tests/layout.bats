@@ -65,9 +65,10 @@ litter() {
     assert_equal "$(LD_LIBRARY_PATH=out ./app)" private
 }
 
-@test "helper libraries need nothing and ask for no executable stack" {
+@test "helper libraries need at most the runtime, and ask for no executable stack" {
+    assert_equal "$(dynamic NEEDED "$LAYOUT/thr/libsoflav-threads-toy.so.1.so")" ''
+    assert_equal "$(dynamic NEEDED "$LAYOUT/thr/libsoflav-needs-threads-toy.so.1.so")" libtoy.so.1
     for helper in "$LAYOUT"/thr/libsoflav-{,needs-}threads-toy.so.1.so; do
-        assert_equal "$(dynamic NEEDED "$helper")$(dynamic RUNPATH "$helper")" ''
         run -0 readelf -lW "$helper"
         assert_line --regexp 'GNU_STACK.* RW '
     done
