@@ -3,7 +3,17 @@
 #ifndef RTS_FLAVOUR_H
 #define RTS_FLAVOUR_H
 
+#include <hsrts.h>
+#include <stdbool.h>
+
+#define RTS_VERSION "1.0"
+
 /* Each implementation defines its own name, as spelled in the table. */
 extern const char tasks_kind[], heap_kind[], trace_kind[];
+
+bool flavour_has(hsrts_feature feature);
+
+/* The answer to +RTS --info, on standard output. */
+void flavour_print_info(void);
 
 #endif

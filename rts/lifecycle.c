@@ -1,14 +1,208 @@
-#include <hsrts.h>
+/* Starting and stopping: the nesting count, the flags in force, exit hooks and the summary. */
+
+#include "rts/clock.h"
+#include "rts/flags.h"
+#include "rts/flavour.h"
+#include "rts/heap.h"
+#include "rts/report.h"
+#include "rts/task.h"
+#include "rts/tasks.h"
+#include "rts/trace.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+struct hook {
+    struct hook *next;
+    hsrts_hook *function;
+    void *context;
+};
+
+/* Recursive, because hooks run under it and may call back. It guards all that follows. */
+static pthread_mutex_t lock;
+static unsigned depth;
+static unsigned allowed = HSRTS_ALLOW_ALL;
+static struct flags active;
+static struct hook *hooks;
+static uint64_t start_time, start_cpu_time;
+
+/* Also run in a child of fork, where the thread that held the lock may not exist. */
+static void lock_create(void)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+}
+
+static void lifecycle_prepare(void)
+{
+    lock_create();
+    pthread_atfork(NULL, NULL, lock_create);
+}
+
+static void lifecycle_lock(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, lifecycle_prepare);
+    pthread_mutex_lock(&lock);
+}
+
+static hsrts_status lifecycle_unlock(hsrts_status status)
+{
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static hsrts_status flags_gather(struct flags *flags, int argc, char **argv)
+{
+    bool set_id = getauxval(AT_SECURE) != 0;
+    const char *text = getenv("HSRTS");
+    hsrts_status status = HSRTS_OK;
+    *flags = depth ? active : FLAGS_DEFAULT;
+    if (text && !depth && !set_id && (allowed & HSRTS_ALLOW_ENVIRONMENT))
+        status = flags_parse_text(flags, allowed, text);
+    if (status)
+        return report_fail(status, "$HSRTS: %s", hsrts_error());
+    if (allowed & HSRTS_ALLOW_ARGUMENTS)
+        status = flags_parse_arguments(flags, set_id ? 0 : allowed, argc, argv);
+    if (status && set_id)
+        return report_fail(status, "a set-id program honours no +RTS flags");
+    return status;
+}
+
+static hsrts_status runtime_start(const struct flags *flags, int argc, char **argv)
+{
+    active = *flags;
+    start_time = clock_read(CLOCK_MONOTONIC);
+    start_cpu_time = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    hsrts_status status = tasks_start(flags->workers);
+    if (status)
+        return status;
+    status = trace_start(flags, argc, argv);
+    if (status) {
+        tasks_stop();
+        return status;
+    }
+    heap_start(flags);
+    task_start(flags);
+    return HSRTS_OK;
+}
+
+static hsrts_status runtime_enter(int argc, char **argv)
+{
+    struct flags flags;
+    hsrts_status status = flags_gather(&flags, argc, argv);
+    if (status)
+        return status;
+    if (flags.info || flags.help) {
+        (flags.info ? flavour_print_info : flags_print_help)();
+        return report_fail(HSRTS_ANSWERED, "%s was answered", flags.info ? "--info" : "-?");
+    }
+    if (!depth)
+        return runtime_start(&flags, argc, argv);
+    if (!flags_equal(&flags, &active))
+        return report_fail(HSRTS_INVALID, "these +RTS flags come too late: the runtime has "
+                                          "already started; give them in $HSRTS");
+    return HSRTS_OK;
+}
+
+hsrts_status hsrts_try_init(int *argc, char ***argv)
+{
+    int count = argc && argv && *argv ? *argc : 0;
+    lifecycle_lock();
+    hsrts_status status = runtime_enter(count, count ? *argv : NULL);
+    if (status)
+        return lifecycle_unlock(status);
+    depth++;
+    if (count && (allowed & HSRTS_ALLOW_ARGUMENTS))
+        *argc = flags_strip(count, *argv);
+    return lifecycle_unlock(HSRTS_OK);
+}
 
 void hsrts_init(int *argc, char ***argv)
 {
-    (void)argc;
-    (void)argv;
+    hsrts_status status = hsrts_try_init(argc, argv);
+    if (status == HSRTS_ANSWERED)
+        exit(EXIT_SUCCESS);
+    if (status) {
+        report_print("%s", hsrts_error());
+        exit(EXIT_FAILURE);
+    }
 }
+
+static void summary_print(void)
+{
+    const char *path = active.summary_path;
+    FILE *file = *path ? fopen(path, "we") : stderr;
+    if (file)
+        fprintf(file,
+                "  Flavour  %s\n  Workers  %u\n  Tasks    %llu (%llu stolen)\n"
+                "  CPU      %.3fs\n  Elapsed  %.3fs\n",
+                hsrts_flavour(), active.workers, task_count(), tasks_stolen(),
+                (double)(clock_read(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_time) / CLOCK_SECOND,
+                (double)(clock_read(CLOCK_MONOTONIC) - start_time) / CLOCK_SECOND);
+    if (!file || (*path && fclose(file)))
+        report_print("cannot write the summary to %s: %s", path, strerror(errno));
+}
+
+static void hooks_run(void)
+{
+    while (hooks) {
+        struct hook hook = *hooks;
+        free(hooks);
+        hooks = hook.next;
+        hook.function(hook.context);
+    }
+}
+
+static void runtime_stop(void)
+{
+    tasks_stop();
+    task_stop();
+    heap_stop();
+    if (active.summary)
+        summary_print();
+    trace_stop();
+}
+
 void hsrts_exit(void)
 {
+    lifecycle_lock();
+    if (depth == 1)
+        hooks_run();
+    if (!depth)
+        (flavour_has(HSRTS_CHECKS) ? report_abort
+                                   : report_print)("hsrts_exit without a matching hsrts_init");
+    else if (!--depth)
+        runtime_stop();
+    lifecycle_unlock(HSRTS_OK);
 }
-void hsrts_trace(const char *message)
+
+hsrts_status hsrts_at_exit(hsrts_hook *function, void *context)
 {
-    (void)message;
+    if (!function)
+        return report_fail(HSRTS_INVALID, "hsrts_at_exit needs a hook");
+    struct hook *hook = malloc(sizeof *hook);
+    if (!hook)
+        return report_fail(HSRTS_FAILED, "out of memory");
+    lifecycle_lock();
+    *hook = (struct hook){hooks, function, context};
+    hooks = hook;
+    return lifecycle_unlock(HSRTS_OK);
+}
+
+hsrts_status hsrts_allow_flags(unsigned permissions)
+{
+    lifecycle_lock();
+    if (depth)
+        return lifecycle_unlock(
+            report_fail(HSRTS_INVALID, "call hsrts_allow_flags before the first hsrts_init"));
+    allowed = permissions;
+    return lifecycle_unlock(HSRTS_OK);
 }

@@ -1,0 +1,26 @@
+/* What the runtime says. A failure that the caller can handle is kept per thread for
+ * hsrts_error; the rest goes to standard error, a whole line at a time. */
+#ifndef RTS_REPORT_H
+#define RTS_REPORT_H
+
+#include <hsrts.h>
+
+#define REPORT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))
+
+/* Records the message and returns status. The arguments may include hsrts_error(). */
+REPORT_FORMAT(2) hsrts_status report_fail(hsrts_status status, const char *format, ...);
+
+REPORT_FORMAT(1) void report_print(const char *format, ...);
+
+/* Prints, flushes the eventlog so that it shows what led here, and aborts. */
+REPORT_FORMAT(1) _Noreturn void report_abort(const char *format, ...);
+
+struct site_name {
+    char text[512];
+};
+
+/* "FUNCTION (MODULE+0xOFFSET)" for a return address; the offset suits addr2line. Takes the
+ * loader's lock, so hold none of the runtime's. */
+struct site_name report_site(const void *return_address);
+
+#endif
