@@ -6,7 +6,7 @@
 lint:
 	scripts/install-packages build test lint
 	$(MAKE) strict BUILD=$(BUILD)/strict WERROR=-Werror
-	scripts/lint
+	+scripts/lint
 
 strict: all unit-tests
 
