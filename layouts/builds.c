@@ -7,9 +7,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "elf/edit.h"
+#include "elf/evidence.h"
 #include "elf/search_path.h"
 #include "elf/symbols.h"
-#include "layouts/evidence.h"
 #include "layouts/helper.h"
 
 struct build {

@@ -8,8 +8,8 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "elf/evidence.h"
 #include "elf/search_path.h"
-#include "layouts/evidence.h"
 #include "layouts/layout.h"
 
 bool launch_check_flavour(const struct family *family, const struct flavour *flavour,

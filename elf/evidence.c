@@ -1,4 +1,4 @@
-#include "layouts/evidence.h"
+#include "elf/evidence.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Signs that a file holds a family's runtime. The dso must be attached; nothing needs freeing. */
-#ifndef SOFLAV_LAYOUTS_EVIDENCE_H
-#define SOFLAV_LAYOUTS_EVIDENCE_H
+#ifndef SOFLAV_ELF_EVIDENCE_H
+#define SOFLAV_ELF_EVIDENCE_H
 
 #include "elf/dso.h"
 
