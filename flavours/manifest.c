@@ -151,6 +151,9 @@ static bool parse(struct family *family, FILE *file, struct error *error)
     struct parser parser = {.family = family, .error = error};
     int bad_line = ini_parse_file(file, on_entry, &parser);
     AUTO_FREE char *format = parser.format;
+    if (format && format[strspn(format, "0123456789")])
+        return fail(error, "format must be a plain number, not '%s' (a comment starts with ' ;')",
+                    format);
     if (format && strcmp(format, FORMAT) != 0)
         return fail(error,
                     "format %s is not one that this soflav reads (" FORMAT "); use a newer "
@@ -160,7 +163,9 @@ static bool parse(struct family *family, FILE *file, struct error *error)
         return false;
     if (bad_line)
         return fail(error, "line %d is not a [section], a 'key = value' or a comment", bad_line);
-    return (format || fail(error, "[family] has no 'format'")) && check_family(family, error);
+    return (format ||
+            fail(error, "[family] has no 'format', or its lines do not end with LF or CRLF")) &&
+           check_family(family, error);
 }
 
 bool manifest_load(struct family *family, const char *directory, struct error *error)

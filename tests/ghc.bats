@@ -135,6 +135,13 @@ host() {
     assert_output --regexp "two Haskell runtimes.*the program itself.*-dynamic"
 }
 
+@test "a program with the static runtime is stopped when it opens a layout's library" {
+    printf '%s\n' 'import System.Posix' "main = dlopen \"$BUILT/libfirst.so\" [RTLD_NOW]" >Open.hs
+    ghc -v0 -optl-s Open.hs -o open
+    run -127 ./open
+    assert_output --regexp "two Haskell runtimes.*the program itself"
+}
+
 @test "a fixed-address host that takes a runtime function's address is not a second runtime" {
     "$RTS/bin/cc" -fno-pic -no-pie -x c - -lHSrts -o host <<<'void setKeepCAFs(void), rts_lock(void);
         void (*volatile taken)(void);

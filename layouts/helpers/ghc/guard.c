@@ -31,16 +31,14 @@ struct process {
     const char *other_runtime;
 };
 
-/* The `main` that GHC generates calls hs_main; a foreign host calls hs_init. */
-static bool names_hs_main(const struct dl_phdr_info *object)
+/* Whether an object's dynamic string table has this name. */
+static bool names_symbol(const struct dl_phdr_info *object, const char *name)
 {
-    static const char name[] = "\0hs_main";
     ElfW(Addr) strings = 0, size = 0;
     for (const ElfW(Phdr) *segment = object->dlpi_phdr;
          segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
         if (segment->p_type != PT_DYNAMIC)
             continue;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
         const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(object->dlpi_addr + segment->p_vaddr);
         for (; entry->d_tag != DT_NULL; entry++) {
             if (entry->d_tag == DT_STRTAB)
@@ -52,8 +50,27 @@ static bool names_hs_main(const struct dl_phdr_info *object)
     /* Whether the loader has relocated the entry depends on the processor and the C library. */
     if (strings < object->dlpi_addr)
         strings += object->dlpi_addr;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return strings && memmem((const void *)strings, size, name, sizeof name);
+    char whole[32] = "";
+    size_t length = strnlen(name, sizeof whole - 2);
+    memcpy(whole + 1, name, length);
+    return strings && memmem((const void *)strings, size, whole, length + 2);
+}
+
+/* A program with the static runtime that only opens libraries exports nothing, but has the
+ * runtime's messages. The timer that every runtime imports spares most hosts the search. */
+static bool holds_runtime_text(const struct dl_phdr_info *program)
+{
+    static const char text[] = "Most RTS options"
+                               " are disabled";
+    if (!names_symbol(program, "timerfd_create") && !names_symbol(program, "timer_create"))
+        return false;
+    for (const ElfW(Phdr) *segment = program->dlpi_phdr;
+         segment < program->dlpi_phdr + program->dlpi_phnum; segment++)
+        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
+            memmem((const void *)(program->dlpi_addr + segment->p_vaddr), segment->p_filesz, text,
+                   strlen(text)))
+            return true;
+    return false;
 }
 
 /* A program that is not position-independent lends its PLT entry as an import's address. */
@@ -61,7 +78,6 @@ static bool is_definition(ElfW(Addr) address)
 {
     Dl_info info;
     const ElfW(Sym) *symbol = NULL;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return dladdr1((const void *)address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
            symbol->st_shndx != SHN_UNDEF;
 }
@@ -101,8 +117,12 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
     struct process *process = context;
     const char *slash = strrchr(object->dlpi_name, '/');
     const char *name = slash ? slash + 1 : object->dlpi_name;
-    if (!process->program_seen)
-        process->haskell_program = names_hs_main(object);
+    if (!process->program_seen) {
+        /* The `main` that GHC generates calls hs_main; a foreign host calls hs_init. */
+        process->haskell_program = names_symbol(object, "hs_main");
+        if (!process->haskell_program && holds_runtime_text(object))
+            process->other_runtime = "";
+    }
     process->program_seen = true;
     if (strcmp(name, RUNTIME_SONAME) == 0)
         return 1;
