@@ -23,6 +23,8 @@ struct catalogue {
     struct family **families;
     size_t family_count;
     struct catalogue_directory *directories; /* those already looked at */
+    struct catalogue_directory *files;       /* likewise */
+    const char *root;                        /* the loader's, if it has one; borrowed */
 };
 
 #define AUTO_CATALOGUE __attribute__((cleanup(catalogue_free)))
