@@ -32,3 +32,11 @@ $(RTS_LIBS): $(RTS_EXPORTS) flavours/table.def
 	$(LINK) -shared -pthread -Wl,-soname,$(RTS_SONAME) -Wl,--version-script=$(RTS_EXPORTS) \
 		-Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now -Wl,-Bsymbolic-functions \
 		$(filter %.o,$^) -o $@
+
+# Unit tests reach private functions, so they link the fullest flavour's objects, not its library.
+RTS_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/rts_*_test.c))
+UNIT_TESTS += $(RTS_TESTS)
+
+$(RTS_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(call rts_objects,thr_debug)
+	@mkdir -p $(@D)
+	$(LINK) -pthread $^ -lcmocka -o $@
