@@ -25,6 +25,9 @@ void findings_of_map(struct findings *findings, struct loader *loader, const str
                      struct catalogue *catalogue);
 /* Whether the last dlopen in the map would fail: something is missing, or it lacks threads. */
 bool findings_refuse_dlopen(const struct link_map *map, struct catalogue *catalogue);
+/* Takes `cause` and `fix`, which come from malloc. The result is good until the next addition. */
+struct finding *findings_add(struct findings *findings, const char *code, const char *file,
+                             char *cause, char *fix);
 void findings_free(struct findings *findings);
 
 #endif
