@@ -23,6 +23,8 @@ struct stage {
 
 /* Makes the target's parent directories if they are missing. */
 bool stage_begin(struct stage *stage, const char *target, struct error *error);
+/* Gives the file at `path` the owner, mode and extended attributes of the one it will replace. */
+bool stage_keep_attributes(const struct stage *stage, struct error *error);
 /* Puts `path` in the target's place in one step. A directory replaces a directory whatever that
  * holds, so check first that it may go. Programs that have the old files open keep them. */
 bool stage_commit(struct stage *stage, struct error *error);

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "flavours/adopted.h"
+#include "flavours/record.h"
 #include "ldwrap/ghc_flags.h"
 
 /* Cabal ends the id of whatever it may install with a hash: SHA-256 in hexadecimal for its store,
@@ -64,12 +65,10 @@ static bool link_is_ours(const struct ghc_flags *flags)
     return !flags->cabal_macros || !component_is_for_store(flags->cabal_macros);
 }
 
-/* Where the stock runtimes' directory has to stay in RUNPATH, a binary whose flavour is gone would
- * quietly find stock vanilla. So it also needs a library that only the layout has. */
 static void add_fallback_block(struct strlist *command, const struct family *family)
 {
-    const char *guard = family_get(family, ADOPTED_SECTION, "guard");
-    if (family->stock_directory || !guard)
+    const char *guard = record_fallback_block(family);
+    if (!guard)
         return;
     strlist_add(command, "-optl-Wl,--push-state,--no-as-needed");
     strlist_take(command, xasprintf("-optl%s/%s", family->directory, guard));

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "flavours/record.h"
 
 /* GHC links these to load compiled code into itself, where its runtime is already running. */
 static bool is_ghc_temporary(const struct survey *survey)
@@ -88,8 +89,8 @@ static bool decide_role(struct plan *plan, const struct survey *survey, const st
         choice = NULL;
     plan->role = !survey->shared ? ROLE_EXECUTABLE : choice ? ROLE_FOREIGN_LIBRARY : ROLE_LIBRARY;
     plan->flavour = choice ? choice : family_default(family);
-    plan->needs_threads = plan->role == ROLE_FOREIGN_LIBRARY && family->needs_threads &&
-                          (plan->flavour->traits & TRAIT_THREADED);
+    plan->needs_threads =
+        plan->role == ROLE_FOREIGN_LIBRARY && record_needs_threads(family, plan->flavour);
     return path_check_searchable(family->directory, error);
 }
 

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "elf/search_path.h"
+#include "flavours/record.h"
 
 /* What depends on the position in the line. */
 struct walk {
@@ -15,18 +16,6 @@ struct walk {
     bool prefer_static, saw_static, saw_interpreter, saw_no_interpreter, saw_input;
     unsigned long long saved_states; /* a stack of prefer_static, a bit each */
 };
-
-/* The runtime goes after these: start files must come first, and so must a sanitizer's library. */
-static bool must_precede_runtime(const char *file_name)
-{
-    static const char *const prefixes[] = {
-        "crtbegin",   "clang_rt.crtbegin", "libasan.",         "libtsan.",          "liblsan.",
-        "libhwasan.", "libclang_rt.asan",  "libclang_rt.tsan", "libclang_rt.hwasan"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_after(file_name, prefixes[i]))
-            return true;
-    return false;
-}
 
 /* Some copy of the runtime, or a mistyped path: dropping it would give the default silently. A
  * stock build that has the SONAME for its name is one that the manifest knows. */
@@ -95,7 +84,7 @@ static enum mention survey_input(struct walk *walk, const struct argument *argum
         by_search ? searched : lbasename(value + (argument->kind == ARG_LIBRARY));
 
     walk->saw_input = true;
-    if (must_precede_runtime(file_name))
+    if (record_precedes_runtime(file_name))
         survey->insertion = survey->count + 1;
     enum mention mention = identify_input(walk, file_name, by_search);
     if (mention == MENTION_RUNTIME && argument->kind == ARG_FILE)

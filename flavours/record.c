@@ -1,0 +1,26 @@
+#include "flavours/record.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "flavours/adopted.h"
+
+bool record_precedes_runtime(const char *file_name)
+{
+    static const char *const prefixes[] = {
+        "crtbegin",   "clang_rt.crtbegin", "libasan.",         "libtsan.",          "liblsan.",
+        "libhwasan.", "libclang_rt.asan",  "libclang_rt.tsan", "libclang_rt.hwasan"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_after(file_name, prefixes[i]))
+            return true;
+    return false;
+}
+
+bool record_needs_threads(const struct family *family, const struct flavour *flavour)
+{
+    return family->needs_threads && (flavour->traits & TRAIT_THREADED);
+}
+
+const char *record_fallback_block(const struct family *family)
+{
+    return family->stock_directory ? NULL : family_get(family, ADOPTED_SECTION, "guard");
+}

@@ -1,0 +1,16 @@
+/* What a binary records besides the runtime's SONAME: the rules that the wrapper applies at link
+ * time and `retarget` afterwards. Strings are the family's. */
+#ifndef SOFLAV_FLAVOURS_RECORD_H
+#define SOFLAV_FLAVOURS_RECORD_H
+
+#include "flavours/family.h"
+
+/* The runtime goes after these: start files must come first, and so must a sanitizer's library. */
+bool record_precedes_runtime(const char *file_name);
+/* Whether a library that chooses this flavour also needs the family's `needs_threads` library. */
+bool record_needs_threads(const struct family *family, const struct flavour *flavour);
+/* Where the stock runtimes' directory has to stay in RUNPATH, a binary whose flavour is gone would
+ * quietly find stock vanilla. So it also needs this library, which only the layout has; or NULL. */
+const char *record_fallback_block(const struct family *family);
+
+#endif
