@@ -1,4 +1,5 @@
 #include "base/alloc.h"
+#include "cli/adopt.h"
 #include "cli/cli.h"
 #include "layouts/ghc.h"
 
@@ -9,7 +10,9 @@ static int adopt_ghc(struct cli *cli, int argc, char **argv)
                                             {"cc", required_argument, NULL, 'c'},
                                             {0}};
     AUTO_FREE char *wrapper = cli_own_file("soflav-wrapper");
-    struct ghc_request request = {.wrapper = wrapper, .compiler = "cc"};
+    AUTO_ABI_REPORT struct abi_report differences = {0};
+    struct ghc_request request = {
+        .wrapper = wrapper, .compiler = "cc", .differences = &differences};
     for (int option; (option = cli_next_option(cli, argc, argv, "", options)) != -1;) {
         if (option == 'g')
             request.program = optarg;
@@ -21,7 +24,8 @@ static int adopt_ghc(struct cli *cli, int argc, char **argv)
     if (argc - optind != 1)
         return cli_usage_error(cli, "give one directory");
     struct error error;
-    return ghc_adopt(&request, argv[optind], &error) ? EXIT_SUCCESS : cli_fail(&error);
+    return ghc_adopt(&request, argv[optind], &error) ? adopt_summarise(argv[optind], &differences)
+                                                     : cli_fail(&error);
 }
 
 const struct command command_adopt_ghc = {

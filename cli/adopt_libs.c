@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "cli/adopt.h"
 #include "cli/cli.h"
 #include "layouts/libs.h"
 
@@ -46,14 +47,18 @@ static int adopt(struct cli *cli, int argc, char **argv, struct layout_plan *pla
         if (!libs_add(plan, name, equals + 1, &error))
             return cli_fail(&error);
     }
-    return layout_write(plan, argv[optind], &error) ? EXIT_SUCCESS : cli_fail(&error);
+    return layout_write(plan, argv[optind], &error)
+               ? adopt_summarise(argv[optind], plan->differences)
+               : cli_fail(&error);
 }
 
 static int adopt_libs(struct cli *cli, int argc, char **argv)
 {
     AUTO_FAMILY struct family family = {0};
     AUTO_FREE char *wrapper = cli_own_file("soflav-wrapper");
-    struct layout_plan plan = {.family = &family, .wrapper = wrapper, .compiler = "cc"};
+    AUTO_ABI_REPORT struct abi_report differences = {0};
+    struct layout_plan plan = {
+        .family = &family, .wrapper = wrapper, .compiler = "cc", .differences = &differences};
     int status = adopt(cli, argc, argv, &plan);
     libs_free(&plan);
     strlist_free(&plan.headers);

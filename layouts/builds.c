@@ -12,26 +12,6 @@
 #include "elf/symbols.h"
 #include "layouts/helper.h"
 
-struct build {
-    struct dso dso;
-    struct symbols symbols;
-};
-
-static bool build_open(struct build *build, const char *file, const struct build *first,
-                       struct error *error)
-{
-    const struct dso *dso = &build->dso;
-    if (!dso_open(&build->dso, file, DSO_MAPPED, error))
-        return false;
-    if (dso->header.e_type != ET_DYN || !dso->dynamic_count || dso_is_program(dso))
-        return fail(error, "%s is not a shared library, so it cannot be a flavour", file);
-    if (dso->header.e_machine != first->dso.header.e_machine ||
-        memcmp(dso->header.e_ident, first->dso.header.e_ident, EI_VERSION) != 0)
-        return fail(error, "%s and %s are for different machines, so not flavours of one library",
-                    first->dso.path, file);
-    return symbols_read(&build->symbols, dso, error);
-}
-
 /* For names that are written into C text or a version script. */
 static bool is_identifier(const char *name, const char *also_allowed)
 {
@@ -41,7 +21,7 @@ static bool is_identifier(const char *name, const char *also_allowed)
     return at > name && !*at && !isdigit((unsigned char)*name);
 }
 
-static bool exports_function(const struct build *build, const char *name)
+static bool exports_function(const struct abi_build *build, const char *name)
 {
     for (size_t at = 0; (at = symbols_find(&build->symbols, name, at));) {
         struct symbol symbol = symbols_at(&build->symbols, at);
@@ -52,7 +32,8 @@ static bool exports_function(const struct build *build, const char *name)
 }
 
 /* The first build that does not export the function, or NULL. */
-static const struct build *find_lacking(const struct build *builds, size_t count, const char *name)
+static const struct abi_build *find_lacking(const struct abi_build *builds, size_t count,
+                                            const char *name)
 {
     for (size_t i = 0; i < count; i++)
         if (!exports_function(&builds[i], name))
@@ -66,7 +47,8 @@ static int rank_witness(const char *name, const struct family *family)
     return 2 * (strcasestr(name, family->name) != NULL) + (*name != '_');
 }
 
-static bool choose_witness(struct family *family, const struct build *builds, struct error *error)
+static bool choose_witness(struct family *family, const struct abi_build *builds,
+                           struct error *error)
 {
     const char *best = NULL;
     for (size_t i = 1; i < builds->symbols.count; i++) {
@@ -84,13 +66,13 @@ static bool choose_witness(struct family *family, const struct build *builds, st
                         builds->dso.path);
 }
 
-static bool check_signs(struct family *family, const struct build *builds, struct error *error)
+static bool check_signs(struct family *family, const struct abi_build *builds, struct error *error)
 {
     if (!family->witness && !choose_witness(family, builds, error))
         return false;
     if (!is_identifier(family->witness, ""))
         return fail(error, "the witness must be a C function's name, not '%s'", family->witness);
-    const struct build *lacking = find_lacking(builds, family->flavour_count, family->witness);
+    const struct abi_build *lacking = find_lacking(builds, family->flavour_count, family->witness);
     if (lacking)
         return fail(error, "%s does not export the function %s, as every flavour must",
                     lacking->dso.path, family->witness);
@@ -102,22 +84,18 @@ static bool check_signs(struct family *family, const struct build *builds, struc
     return true;
 }
 
-bool builds_check(struct layout_plan *plan, struct error *error)
+bool builds_check(struct layout_plan *plan, struct abi *abi, struct error *error)
 {
-    size_t count = plan->family->flavour_count;
-    if (count == 0)
+    if (plan->family->flavour_count == 0)
         return fail(error, "a layout needs at least one flavour");
-    struct build *builds = XCNEWVEC(struct build, count);
-    bool good = true;
-    for (size_t i = 0; good && i < count; i++)
-        good = build_open(&builds[i], plan->builds[i].file, builds, error);
-    good = good && check_signs(plan->family, builds, error);
-    for (size_t i = 0; i < count; i++) {
-        symbols_free(&builds[i].symbols);
-        dso_close(&builds[i].dso);
-    }
-    free(builds);
-    return good;
+    AUTO_STRLIST struct strlist files = {0};
+    for (size_t i = 0; i < plan->family->flavour_count; i++)
+        strlist_add(&files, plan->builds[i].file);
+    if (!abi_open(abi, plan->family, files.items, error) ||
+        !check_signs(plan->family, abi->builds, error))
+        return false;
+    abi_compare(abi, plan->differences);
+    return abi_report_check(plan->differences, error);
 }
 
 /* The copy lives elsewhere, so $ORIGIN is spelled out as the directory the build came from. */

@@ -5,8 +5,9 @@
 #include "layouts/layout.h"
 
 /* Fails unless all are shared libraries for one machine that export the witness and hold the
- * fingerprint. Gives the family a witness if it has none. */
-bool builds_check(struct layout_plan *plan, struct error *error);
+ * fingerprint, with no conflict between them. Gives the family a witness if it has none, and
+ * leaves the builds open in `abi`. */
+bool builds_check(struct layout_plan *plan, struct abi *abi, struct error *error);
 
 /* Writes flavour number `index` into `directory`. If `beside` is not NULL, the copy also needs the
  * library of that name from its own directory. */

@@ -162,6 +162,7 @@ bool ghc_adopt(const struct ghc_request *given, const char *target, struct error
                                .wrapper = request.wrapper,
                                .compiler = request.compiler,
                                .no_executable_stack = true,
+                               .differences = request.differences,
                                .finish = finish,
                                .context = &install};
     bool adopted = ghc_install_read(&install, request.program, error) &&

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/stage.h"
 #include "base/text.h"
+#include "flavours/abi_partial.h"
 #include "flavours/manifest.h"
 #include "layouts/builds.h"
 #include "layouts/pkgconfig.h"
@@ -165,8 +166,9 @@ bool layout_write(struct layout_plan *plan, const char *target, struct error *er
     AUTO_THREADS struct threads threads = threads_of_family(family);
     free(family->needs_threads);
     family->needs_threads = text_copy(threads.needs_library);
+    AUTO_ABI struct abi abi = {0};
     if (!path_check_searchable(family->directory, error) || !pkgconfig_check(family, error) ||
-        !check_target(plan, real_target, error) || !builds_check(plan, error))
+        !check_target(plan, real_target, error) || !builds_check(plan, &abi, error))
         return false;
 
     /* This also checks the names, before any becomes a path. */
@@ -174,5 +176,6 @@ bool layout_write(struct layout_plan *plan, const char *target, struct error *er
     AUTO_STAGE struct stage stage = {0};
     return manifest && stage_begin(&stage, real_target, error) &&
            write_tree(plan, &threads, manifest, &stage, error) &&
-           check_target(plan, real_target, error) && stage_commit(&stage, error);
+           abi_partial_write(&abi, stage.path, error) && check_target(plan, real_target, error) &&
+           stage_commit(&stage, error);
 }

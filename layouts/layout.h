@@ -4,7 +4,7 @@
 #ifndef SOFLAV_LAYOUTS_LAYOUT_H
 #define SOFLAV_LAYOUTS_LAYOUT_H
 
-#include "flavours/family.h"
+#include "flavours/abi.h"
 
 /* A setting that an adopter may add with family_set: text that is in the constant data of the
  * runtime, so also of any program with the runtime linked statically, stripped or not, and of no
@@ -28,6 +28,8 @@ struct layout_plan {
     const char *compiler;        /* the C compiler that builds the helper libraries */
     struct strlist headers;      /* files, or directories whose contents go into include/ */
     bool no_executable_stack;    /* the builds are known to work without one */
+
+    struct abi_report *differences; /* layout_write adds how the builds differ */
 
     /* If not NULL, adds the adopter's own files to the finished tree at `staging`. */
     bool (*finish)(const struct layout_plan *plan, const char *staging, struct error *error);

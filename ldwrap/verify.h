@@ -4,7 +4,7 @@
 
 #include "ldwrap/plan.h"
 
-/* Fails unless the output records the flavour that the plan chose. */
+/* Fails unless the output records the flavour that the plan chose, and can run where it says. */
 bool verify_output(const struct plan *plan, const struct family *family, struct error *error);
 
 #endif
