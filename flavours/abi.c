@@ -45,29 +45,27 @@ static bool is_data(const struct dso *dso, const struct symbol *symbol)
 }
 
 /* Such a build goes on using its own variable after a program has taken a copy. */
-static bool ignores_copies(const struct dso *dso, const struct symbol *symbol)
+static bool ignores_copies(const struct abi_build *build, const struct symbol *symbol)
 {
-    const GElf_Phdr *segment = dso_segment_at(dso, symbol->value);
-    if (symbol->type != STT_OBJECT || (segment && !(segment->p_flags & PF_W)))
-        return false;
-    bool symbolic = symbol->visibility == STV_PROTECTED || dso_tag(dso, DT_FLAGS) & DF_SYMBOLIC;
-    for (size_t i = 0; i < dso->dynamic_count; i++)
-        symbolic |= dso->dynamic[i].d_tag == DT_SYMBOLIC;
-    return symbolic;
+    const GElf_Phdr *segment = dso_segment_at(&build->dso, symbol->value);
+    return symbol->type == STT_OBJECT && (!segment || segment->p_flags & PF_W) &&
+           (build->symbolic || symbol->visibility == STV_PROTECTED);
 }
 
-static char *describe_definition(enum abi_kind kind, const struct dso *dso,
+static char *describe_definition(enum abi_kind kind, const struct abi_build *build,
                                  const struct symbol *symbol)
 {
-    if (kind == ABI_MISSING || !symbol)
-        return text_copy(kind != ABI_MISSING ? NULL : symbol ? "exported" : "missing");
+    if (kind == ABI_MISSING)
+        return xstrdup(symbol ? "exported" : "missing");
+    if (!symbol)
+        return NULL;
     if (kind == ABI_TYPE)
         return text_copy(type_name(symbol));
     if (kind == ABI_VERSION)
         return xstrdup(symbol->version ? symbol->version : "unversioned");
     if (kind == ABI_SIZE)
         return xasprintf("%ju bytes", (uintmax_t)symbol->size);
-    return xstrdup(ignores_copies(dso, symbol) ? "bound to the library's own copy" : "shared");
+    return xstrdup(ignores_copies(build, symbol) ? "bound to the library's own copy" : "shared");
 }
 
 /* Reports what each flavour has, as in "16 bytes in vanilla, thr; 128 bytes in debug". */
@@ -79,7 +77,7 @@ static void report_name(const struct subject *subject, enum abi_kind kind,
     for (size_t i = 0; i < family->flavour_count; i++) {
         const struct symbol *symbol = abi_definition(subject->name, i, subject->version);
         AUTO_FREE char *value =
-            describe_definition(kind, &subject->abi->builds[i].dso,
+            describe_definition(kind, &subject->abi->builds[i],
                                 symbol ? symbol : abi_definition(subject->name, i, NULL));
         if (!value)
             continue;
@@ -121,7 +119,7 @@ static struct tally tally_against(const struct subject *subject, const struct sy
 {
     struct tally tally = {.version = lacks_version(subject, subject->version)};
     for (size_t i = 0; i < subject->abi->family->flavour_count; i++) {
-        const struct dso *dso = &subject->abi->builds[i].dso;
+        const struct abi_build *build = &subject->abi->builds[i];
         const struct symbol *symbol = abi_definition(subject->name, i, subject->version);
         if (!symbol) {
             tally.missing |= !abi_definition(subject->name, i, NULL);
@@ -129,8 +127,8 @@ static struct tally tally_against(const struct subject *subject, const struct sy
         }
         tally.type |= types_differ(symbol, use);
         tally.size |= symbol->size != use->size;
-        tally.data |= is_data(dso, symbol);
-        *(ignores_copies(dso, symbol) ? &tally.symbolic : &tally.interposable) = true;
+        tally.data |= is_data(&build->dso, symbol);
+        *(ignores_copies(build, symbol) ? &tally.symbolic : &tally.interposable) = true;
     }
     return tally;
 }

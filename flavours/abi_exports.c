@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "elf/relocations.h"
 
 static bool build_open(struct abi_build *build, const char *file, const struct abi_build *first,
                        struct error *error)
@@ -61,6 +62,60 @@ static void index_exports(struct abi *abi)
     }
 }
 
+static bool is_marked_symbolic(const struct dso *dso)
+{
+    for (size_t i = 0; i < dso->dynamic_count; i++)
+        if (dso->dynamic[i].d_tag == DT_SYMBOLIC)
+            return true;
+    return dso_tag(dso, DT_FLAGS) & DF_SYMBOLIC;
+}
+
+/* mold signs .comment, which is not loaded. */
+static bool is_linked_by_mold(const struct dso *dso)
+{
+    size_t names;
+    if (elf_getshdrstrndx(dso->elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(dso->elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) &&
+            text_equal(elf_strptr(dso->elf, names, header.sh_name), ".comment")) {
+            const Elf_Data *data = elf_rawdata(section, NULL);
+            return data && data->d_buf && memmem(data->d_buf, data->d_size, "mold ", 5);
+        }
+    }
+    return false;
+}
+
+static bool looks_up_own_data(const struct abi_build *build)
+{
+    struct relocations cursor;
+    struct error ignored;
+    if (!relocations_begin(&cursor, &build->dso, &ignored))
+        return false;
+    for (struct relocation relocation; relocations_next(&cursor, &relocation);) {
+        struct symbol symbol = symbols_at(&build->symbols, relocation.symbol);
+        if (symbol.defined && symbol.type == STT_OBJECT)
+            return true;
+    }
+    return false;
+}
+
+/* mold leaves no mark of -Bsymbolic. It shows in a build that asks the loader for none of its own
+ * variables, where another build does. */
+static void find_symbolic(struct abi *abi)
+{
+    bool any_looks_up = false;
+    for (size_t i = 0; i < abi->family->flavour_count; i++)
+        any_looks_up = any_looks_up || looks_up_own_data(&abi->builds[i]);
+    for (size_t i = 0; i < abi->family->flavour_count; i++) {
+        struct abi_build *build = &abi->builds[i];
+        build->symbolic =
+            is_marked_symbolic(&build->dso) ||
+            (any_looks_up && is_linked_by_mold(&build->dso) && !looks_up_own_data(build));
+    }
+}
+
 bool abi_open(struct abi *abi, const struct family *family, char *const *files, struct error *error)
 {
     *abi =
@@ -72,6 +127,7 @@ bool abi_open(struct abi *abi, const struct family *family, char *const *files, 
             return false;
     }
     index_exports(abi);
+    find_symbolic(abi);
     return true;
 }
 

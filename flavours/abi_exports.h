@@ -9,6 +9,7 @@
 struct abi_build {
     struct dso dso;
     struct symbols symbols;
+    bool symbolic; /* linked with -Bsymbolic */
 };
 
 struct abi_export {

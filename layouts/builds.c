@@ -31,13 +31,12 @@ static bool exports_function(const struct abi_build *build, const char *name)
     return false;
 }
 
-/* The first build that does not export the function, or NULL. */
-static const struct abi_build *find_lacking(const struct abi_build *builds, size_t count,
-                                            const char *name)
+/* The file of the first build that does not export the function, or NULL. */
+static const char *find_lacking(const struct abi_build *builds, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
         if (!exports_function(&builds[i], name))
-            return &builds[i];
+            return builds[i].dso.path;
     return NULL;
 }
 
@@ -72,10 +71,10 @@ static bool check_signs(struct family *family, const struct abi_build *builds, s
         return false;
     if (!is_identifier(family->witness, ""))
         return fail(error, "the witness must be a C function's name, not '%s'", family->witness);
-    const struct abi_build *lacking = find_lacking(builds, family->flavour_count, family->witness);
+    const char *lacking = find_lacking(builds, family->flavour_count, family->witness);
     if (lacking)
-        return fail(error, "%s does not export the function %s, as every flavour must",
-                    lacking->dso.path, family->witness);
+        return fail(error, "%s does not export the function %s, as every flavour must", lacking,
+                    family->witness);
     const char *text = family_get(family, LAYOUT_FINGERPRINT_SECTION, LAYOUT_FINGERPRINT_KEY);
     for (size_t i = 0; text && i < family->flavour_count; i++)
         if (!*text || !evidence_holds_text(&builds[i].dso, text))

@@ -78,8 +78,10 @@ setup() {
 }
 
 @test "-Bsymbolic and protected visibility split a copied variable; -Bsymbolic-functions does not" {
-    for flag in -Wl,-Bsymbolic -fvisibility=protected; do
-        build split "$flag"
+    for linker in "${LINKERS[@]}" none; do
+        flags=("-fuse-ld=$linker" "-Wl,-Bsymbolic")
+        [[ $linker != none ]] || flags=(-fvisibility=protected)
+        build split "${flags[@]}"
         rm -rf rt
         swap split
         LD_LIBRARY_PATH=rt/two run "$BUILT/copier"
@@ -89,7 +91,7 @@ setup() {
         run -1 soflav abi "$BUILT/copier"
         run -0 soflav abi "$BUILT/pointer"
     done
-    build rt/two/functions -Wl,-Bsymbolic-functions
+    build rt/two/functions -fuse-ld=mold -Wl,-Bsymbolic-functions
     mv rt/two/functions.so rt/two/libtoy.so.9
     run -0 soflav abi "$BUILT/copier"
 }
