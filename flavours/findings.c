@@ -1,7 +1,9 @@
 #include "flavours/findings.h"
 
 #include "base/alloc.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "flavours/adopted.h"
 #include "flavours/findings_rules.h"
 
 struct finding *findings_add(struct findings *findings, const char *code, const char *file,
@@ -31,6 +33,7 @@ void findings_of_map(struct findings *findings, struct loader *loader, const str
 {
     catalogue_learn(catalogue, map);
     findings_of_runtimes(findings, map, catalogue);
+    findings_of_choice(findings, map, catalogue);
     findings_of_searches(findings, loader, map, catalogue);
 }
 
@@ -52,5 +55,8 @@ char *fix_layout(const struct family *family)
     if (!runtime_has_ghc_name(family->soname))
         return xasprintf(
             "reinstall the layout, or make it again: soflav adopt libs %s NAME=FILE...", layout);
-    return xasprintf("soflav adopt ghc %s", layout);
+    const char *program = family_get(family, ADOPTED_SECTION, "program");
+    AUTO_FREE char *ghc = text_shell_word(program && path_exists(program) ? program : "ghc");
+    AUTO_FREE char *name = text_shell_word(family->default_name);
+    return xasprintf("soflav adopt ghc %s --ghc %s --default %s", layout, ghc, name);
 }

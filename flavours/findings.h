@@ -25,6 +25,24 @@ void findings_of_map(struct findings *findings, struct loader *loader, const str
                      struct catalogue *catalogue);
 /* Whether the last dlopen in the map would fail: something is missing, or it lacks threads. */
 bool findings_refuse_dlopen(const struct link_map *map, struct catalogue *catalogue);
+
+/* Checks files in depth, as they load with no LD_* variable set. It remembers what it has read, so
+ * one should serve a whole tree, and none should outlive a change to the files. */
+struct inspector;
+
+/* `root`, which may be NULL, is as in struct loader_environment, and is borrowed. */
+struct inspector *inspector_new(const char *root);
+void inspector_free(struct inspector *inspector);
+/* For catalogue_add: a layout that is known can be named in a fix for a file that lacks one. */
+struct catalogue *inspector_catalogue(struct inspector *inspector);
+/* Adds all that is wrong with one file, and with a layout that it is the first to use. Fails only
+ * if the file itself cannot be read. */
+bool findings_of_file(struct findings *findings, struct inspector *inspector, const char *path,
+                      struct error *error);
+/* Adds what is wrong with a layout, unless this inspector has said so before. */
+void findings_of_layout(struct findings *findings, struct inspector *inspector,
+                        const struct family *family);
+
 /* Takes `cause` and `fix`, which come from malloc. The result is good until the next addition. */
 struct finding *findings_add(struct findings *findings, const char *code, const char *file,
                              char *cause, char *fix);

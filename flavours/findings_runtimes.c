@@ -1,4 +1,5 @@
-/* Findings about which runtime a link map holds: how many, and whether it is the one asked for. */
+/* Findings about which runtime a link map holds: how many, and whether it has threads. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -41,6 +42,16 @@ bool runtime_is_named(const struct family *family, const struct dso *dso)
     return false;
 }
 
+const struct family *runtime_ghc_family(const struct catalogue *catalogue, const char *user)
+{
+    for (size_t i = 0; i < catalogue->family_count; i++) {
+        const struct family *family = catalogue->families[i];
+        if (family->clients && fnmatch(family->clients, user, 0) == 0)
+            return family;
+    }
+    return NULL;
+}
+
 /* Runtimes of two GHC versions export the same names, so they clash as two flavours do. */
 static bool are_rivals(struct catalogue *catalogue, const struct loaded *a, const struct loaded *b)
 {
@@ -68,8 +79,7 @@ static char *fix_two_runtimes(struct catalogue *catalogue, const struct loaded *
         family = family ? family : build.family;
         if (build.kind == BUILD_FLAVOUR || !pair[i]->needed_by)
             continue;
-        AUTO_FREE char *step = fix_retarget(family ? family : build.family, build.flavour,
-                                            pair[i]->needed_by->dso->path);
+        AUTO_FREE char *step = fix_retarget(family, build.flavour, pair[i]->needed_by->dso->path);
         strlist_add_unique(&steps, step);
     }
     return steps.count ? strlist_join(&steps, " && ")
@@ -109,7 +119,7 @@ static const struct flavour *lacking_threads(struct catalogue *catalogue,
     return flavour && !(flavour->traits & TRAIT_THREADED) ? flavour : NULL;
 }
 
-static bool is_overridden(const struct loaded *runtime)
+bool runtime_is_overridden(const struct loaded *runtime)
 {
     return runtime->found_by == FOUND_LIBRARY_PATH || runtime->found_by == FOUND_PRELOAD;
 }
@@ -128,49 +138,14 @@ static void find_lack_of_threads(struct findings *findings, const struct link_ma
             continue;
         const struct loaded *runtime = runtime_find(catalogue, map, family);
         const struct loaded *decider = runtime->needed_by ? runtime->needed_by : map->objects[0];
-        findings_add(findings, "needs-threads", object->needed_by->path,
-                     xasprintf("it needs a threaded flavour of %s, but %s loads %s", family->soname,
-                               is_overridden(runtime) ? "the launch override" : decider->path,
-                               loaded->name),
-                     is_overridden(runtime)
-                         ? xasprintf("override with a threaded flavour, such as %s", threaded->name)
-                         : fix_retarget(family, threaded, decider->dso->path));
-    }
-}
-
-/* Only the given file's choice binds; a library's below it is a default for when it is alone. */
-static void find_unmet_choice(struct findings *findings, const struct link_map *map,
-                              struct catalogue *catalogue, const struct family *family)
-{
-    const struct loaded *file = map->objects[0];
-    const struct flavour *choice = catalogue_choice(catalogue, file, family);
-    if (!choice || catalogue_identify(catalogue, file).kind != BUILD_NONE)
-        return;
-    const struct loaded *runtime = runtime_find(catalogue, map, family);
-    struct build build = runtime ? catalogue_identify(catalogue, runtime) : (struct build){0};
-    if (runtime &&
-        (is_overridden(runtime) || (build.kind == BUILD_FLAVOUR && build.flavour == choice)))
-        return;
-    AUTO_FREE char *wanted = family_flavour_file(family, choice);
-    AUTO_FREE char *outcome = runtime ? concat(runtime->path, " loads instead", NULL)
-                                      : xstrdup("no runtime loads with it");
-    if (!runtime_is_named(family, file->dso)) {
-        if (runtime || choice != family_default(family))
-            findings_add(findings, "dropped-needed", file->path,
-                         xasprintf("its search path chooses the flavour %s, but it has no NEEDED "
-                                   "entry for %s (--as-needed drops it), so %s",
-                                   choice->name, family->soname, outcome),
-                         fix_retarget(family, choice, file->dso->path));
-    } else if (!path_exists(wanted)) {
-        findings_add(findings, "missing-flavour", file->path,
-                     xasprintf("it chooses the flavour %s, but %s is gone, so %s", choice->name,
-                               wanted, outcome),
-                     fix_layout(family));
-    } else if (runtime) {
-        findings_add(findings, "shadowed-flavour", file->path,
-                     xasprintf("it chooses the flavour %s, but an earlier search entry wins: %s",
-                               choice->name, outcome),
-                     fix_retarget(family, choice, file->dso->path));
+        findings_add(
+            findings, "needs-threads", object->needed_by->path,
+            xasprintf("it needs a threaded flavour of %s, but %s loads %s", family->soname,
+                      runtime_is_overridden(runtime) ? "the launch override" : decider->path,
+                      loaded->name),
+            runtime_is_overridden(runtime)
+                ? xasprintf("override with a threaded flavour, such as %s", threaded->name)
+                : fix_retarget(family, threaded, decider->dso->path));
     }
 }
 
@@ -178,10 +153,8 @@ void findings_of_runtimes(struct findings *findings, const struct link_map *map,
                           struct catalogue *catalogue)
 {
     find_two_runtimes(findings, map, catalogue);
-    for (size_t i = 0; i < catalogue->family_count; i++) {
-        find_unmet_choice(findings, map, catalogue, catalogue->families[i]);
+    for (size_t i = 0; i < catalogue->family_count; i++)
         find_lack_of_threads(findings, map, catalogue, catalogue->families[i]);
-    }
 }
 
 bool findings_refuse_dlopen(const struct link_map *map, struct catalogue *catalogue)

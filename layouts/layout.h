@@ -6,13 +6,6 @@
 
 #include "flavours/abi.h"
 
-/* A setting that an adopter may add with family_set: text that is in the constant data of the
- * runtime, so also of any program with the runtime linked statically, stripped or not, and of no
- * other program. `soflav run` refuses a program that holds it. layout_write checks that every
- * build does. */
-#define LAYOUT_FINGERPRINT_SECTION "run"
-#define LAYOUT_FINGERPRINT_KEY "fingerprint"
-
 struct layout_build {
     char *file;                  /* the build to copy; never changed */
     struct strlist more_needed;  /* added after its own NEEDED entries */

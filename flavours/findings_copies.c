@@ -1,0 +1,82 @@
+/* Findings about a file that holds a copy of the runtime: the whole of it, or one variable. */
+#include "base/alloc.h"
+#include "base/text.h"
+#include "elf/evidence.h"
+#include "flavours/findings_rules.h"
+
+static bool is_constant(const struct dso *dso, GElf_Addr address)
+{
+    const GElf_Phdr *relro = dso_segment(dso, PT_GNU_RELRO);
+    const GElf_Phdr *segment = dso_segment_at(dso, address);
+    return (segment && !(segment->p_flags & PF_W)) ||
+           (relro && address - relro->p_vaddr < relro->p_memsz);
+}
+
+/* A copy of a constant is as good as the constant, and every GHC program has some. */
+static void find_copied_variables(struct findings *findings, struct bindings *bindings,
+                                  const struct loaded *program, const struct loaded *runtime)
+{
+    const struct mapped *user = bindings_file(bindings, program->dso);
+    const struct mapped *provider = bindings_file(bindings, runtime->dso);
+    struct imports imports = bindings_imports(user);
+    for (size_t i = 0; i < imports.count; i++) {
+        struct import import = imports.items[i];
+        size_t index = import.is_copy ? bindings_match(provider, user, import, true) : 0;
+        struct symbol original = symbols_at(&provider->symbols, index);
+        if (!index || (is_constant(&provider->dso, original.value) &&
+                       original.size == symbols_at(&user->symbols, import.index).size))
+            continue;
+        findings_add(
+            findings, "copy-relocation", program->path,
+            xasprintf("it has a copy relocation for %s of %s: that fixes the variable's "
+                      "size for every flavour, and the runtime may use its own instead",
+                      original.name, runtime->path),
+            xasprintf("compile the code that uses %s with -fPIC, and relink", original.name));
+    }
+    free(imports.items);
+}
+
+static void find_static_runtime(struct findings *findings, struct bindings *bindings,
+                                const struct link_map *map, struct catalogue *catalogue,
+                                const struct loaded *runtime)
+{
+    const struct family *family = catalogue_identify(catalogue, runtime).family;
+    const char *witness = family ? family->witness : "hs_init";
+    const char *text =
+        family ? family_get(family, LAYOUT_FINGERPRINT_SECTION, LAYOUT_FINGERPRINT_KEY) : NULL;
+    for (size_t i = 0; i < map->count; i++) {
+        const struct loaded *object = map->objects[i];
+        const struct mapped *file = bindings_file(bindings, object->dso);
+        /* Only the given file is worth reading through; a library shows itself by its exports. */
+        bool defines = i ? symbols_find(&file->symbols, witness, 0) != 0
+                         : evidence_defines(&file->dso, witness);
+        if ((i && !defines) || runtime_is(catalogue, object))
+            continue;
+        bool names = family ? runtime_is_named(family, object->dso) : runtime->needed_by == object;
+        bool holds = (defines || !names) && text && *text && evidence_holds_text(&file->dso, text);
+        /* A user of the shared runtime may interpose one of its functions. So may any library: the
+         * reference BLAS has OpenBLAS's names. */
+        if (names || i ? !(defines && holds) : !(defines || holds))
+            continue;
+        findings_add(
+            findings, "static-runtime", map->objects[0]->path,
+            xasprintf("%s has the runtime linked statically, and %s loads a second one, %s",
+                      i ? object->path : "it",
+                      (runtime->needed_by ? runtime->needed_by : runtime)->path, runtime->path),
+            xasprintf("relink %s with the shared runtime: 'soflav cc ... -l%s', or for "
+                      "GHC, -dynamic",
+                      object->path, family ? family->name : "HSrts"));
+    }
+}
+
+void findings_of_copies(struct findings *findings, struct bindings *bindings,
+                        const struct link_map *map, struct catalogue *catalogue)
+{
+    for (size_t i = 1; i < map->count; i++) {
+        if (!runtime_is(catalogue, map->objects[i]))
+            continue;
+        find_static_runtime(findings, bindings, map, catalogue, map->objects[i]);
+        if (dso_is_program(map->objects[0]->dso))
+            find_copied_variables(findings, bindings, map->objects[0], map->objects[i]);
+    }
+}
