@@ -47,7 +47,9 @@ struct link_map {
     size_t count;
     size_t group_count; /* 1, and one more for each dlopen */
     bool is_musl;
-    bool is_secure; /* set-id: the environment is ignored */
+    bool is_set_id; /* the program has a set-id bit */
+    bool is_secure; /* it gains privileges when this user starts it: the environment is ignored */
+    struct link_state *state; /* the model's own */
 };
 
 #define AUTO_LINK_MAP __attribute__((cleanup(link_map_free)))
