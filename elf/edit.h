@@ -13,6 +13,7 @@ struct edit {
     const struct strlist *renamed; /* OLD, NEW, OLD, NEW...: the version table follows these,
                                     * and so does NEEDED if `needed` is NULL */
     const char *runpath;           /* replaces DT_RUNPATH and DT_RPATH; "" removes both */
+    const char *weakened;          /* an import that need no longer be found, if the file has it */
     bool no_delete;                /* sets DF_1_NODELETE */
     bool no_executable_stack;
 };

@@ -87,7 +87,7 @@ static bool changes_identity(const struct dso *program)
            statvfs(program->path, &mount) == 0 && !(mount.f_flag & ST_NOSUID);
 }
 
-static bool contains_runtime(const struct family *family, const struct dso *program)
+bool launch_contains_runtime(const struct family *family, const struct dso *program)
 {
     /* A program that needs the shared runtime may well interpose one of its functions. */
     for (size_t i = 0; i < program->needed.count; i++)
@@ -211,7 +211,7 @@ bool launch_check_program(const struct launch *launch, const char *program, stru
                     "%s is set-user-ID or set-group-ID, so the loader ignores a flavour chosen at "
                     "launch; link it with the flavour, or run a plain copy",
                     program);
-    if (contains_runtime(launch->family, &dso))
+    if (launch_contains_runtime(launch->family, &dso))
         return fail(error,
                     "%s has the runtime linked statically, so its flavour is fixed; link it with "
                     "the shared %s (for GHC, with -dynamic)",

@@ -3,6 +3,7 @@
 #ifndef SOFLAV_LAYOUTS_LAUNCH_H
 #define SOFLAV_LAYOUTS_LAUNCH_H
 
+#include "elf/dso.h"
 #include "flavours/family.h"
 
 struct launch {
@@ -23,5 +24,8 @@ void launch_plan(struct launch *launch, const struct family *family, const struc
 /* Fails if the program would ignore the launch. What cannot be judged, such as a script, passes. */
 bool launch_check_program(const struct launch *launch, const char *program, struct error *error);
 void launch_free(struct launch *launch);
+
+/* Whether the file has a static copy of the runtime. */
+bool launch_contains_runtime(const struct family *family, const struct dso *program);
 
 #endif

@@ -1,7 +1,6 @@
 #include "elf/edit/goal.h"
 
 #include "base/text.h"
-#include "elf/symbols.h"
 
 const char *goal_rename(const struct goal *goal, const char *name)
 {
@@ -10,6 +9,11 @@ const char *goal_rename(const struct goal *goal, const char *name)
         if (text_equal(renamed->items[i], name))
             return renamed->items[i + 1];
     return name;
+}
+
+bool goal_weakens(const struct goal *goal, const struct symbol *symbol)
+{
+    return !symbol->defined && text_equal(symbol->name, goal->edit->weakened);
 }
 
 bool goal_states_tag(GElf_Sxword tag)

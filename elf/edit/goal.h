@@ -3,8 +3,8 @@
 #ifndef SOFLAV_ELF_EDIT_GOAL_H
 #define SOFLAV_ELF_EDIT_GOAL_H
 
-#include "elf/dso.h"
 #include "elf/edit.h"
+#include "elf/symbols.h"
 
 struct goal {
     const struct edit *edit;
@@ -24,5 +24,7 @@ void goal_free(struct goal *goal);
 const char *goal_rename(const struct goal *goal, const char *name);
 /* Whether the goal states this tag's value. All other entries are carried over. */
 bool goal_states_tag(GElf_Sxword tag);
+/* Whether the edit makes this symbol weak. */
+bool goal_weakens(const struct goal *goal, const struct symbol *symbol);
 
 #endif

@@ -242,6 +242,18 @@ static void clear_executable_stack(struct image *image)
                       image->dso.segments[i].p_flags & ~(GElf_Word)PF_X);
 }
 
+static void weaken_import(struct image *image, const struct goal *goal,
+                          const struct symbols *symbols)
+{
+    size_t size = IMAGE_SIZEOF(image, Sym);
+    size_t at = image_offset(image, dso_tag(&image->dso, DT_SYMTAB), symbols->count * size);
+    for (size_t i = 1; i < symbols->count; i++) {
+        struct symbol symbol = symbols_at(symbols, i);
+        if (goal_weakens(goal, &symbol))
+            IMAGE_SET(image, at + i * size, Sym, st_info, GELF_ST_INFO(STB_WEAK, symbol.type));
+    }
+}
+
 static void write_plan(const struct rewrite *rewrite)
 {
     struct image *image = rewrite->image;
@@ -276,7 +288,9 @@ bool rewrite_image(struct image *image, const struct goal *goal, struct shortfal
     *shortfall = (struct shortfall){.bytes = place_names(&rewrite)};
     if (rewrite.entry_count > rewrite.capacity)
         shortfall->entries = rewrite.entry_count - rewrite.capacity;
-    if (!shortfall->entries && !shortfall->bytes)
+    if (!shortfall->entries && !shortfall->bytes) {
         write_plan(&rewrite);
+        weaken_import(image, goal, &symbols);
+    }
     return true;
 }

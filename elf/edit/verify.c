@@ -70,13 +70,16 @@ static bool same_symbol(const struct symbol *a, const struct symbol *b)
            a->size == b->size && (a->value == b->value || a->type == STT_SECTION);
 }
 
-static bool same_symbols(const struct symbols *old, const struct symbols *new)
+static bool same_symbols(const struct symbols *old, const struct symbols *new,
+                         const struct goal *goal)
 {
     if (old->count != new->count || old->bucket_count != new->bucket_count ||
         old->first_hashed != new->first_hashed)
         return false;
     for (size_t i = 0; i < old->count; i++) {
         struct symbol a = symbols_at(old, i), b = symbols_at(new, i);
+        if (goal_weakens(goal, &a))
+            a.binding = STB_WEAK;
         if (!same_symbol(&a, &b))
             return false;
     }
@@ -130,7 +133,7 @@ bool verify_edit(const struct dso *source, const char *target, const struct goal
         wrong = "dynamic entries";
     else if (!same_versions(&old.versions, &new.versions, goal))
         wrong = "symbol versions";
-    else if (!same_symbols(&old, &new))
+    else if (!same_symbols(&old, &new, goal))
         wrong = "symbols";
     else if (!same_relocations(&old_relocations, &new_relocations))
         wrong = "relocations";

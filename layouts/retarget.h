@@ -1,0 +1,27 @@
+/* Changes the flavour that a finished program or library asks for, so that it records what the
+ * wrapper would have. A result borrows from the request's catalogue and needs no freeing. */
+#ifndef SOFLAV_LAYOUTS_RETARGET_H
+#define SOFLAV_LAYOUTS_RETARGET_H
+
+#include "flavours/catalogue.h"
+
+struct retarget_request {
+    const char *flavour;
+    struct catalogue *catalogue;
+    const struct family *family; /* for a file whose search path names no layout; may be NULL */
+    bool family_is_forced;       /* and for every other file too */
+    const char *library_path;    /* LD_LIBRARY_PATH, for finding dependencies; may be NULL */
+};
+
+struct retarget_result {
+    const struct family *family;
+    const struct flavour *flavour;
+    bool changed;
+    bool waits; /* it was refused for a dependency's sake, so retargeting that may clear the way */
+};
+
+/* Replaces the file in one step, unless it is right already. On failure it is untouched. */
+bool retarget_file(const struct retarget_request *request, const char *path,
+                   struct retarget_result *result, struct error *error);
+
+#endif
