@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <linux/limits.h>
 #include <string.h>
 #include <sys/file.h>
@@ -155,15 +156,49 @@ static bool replace_in_two_steps(const struct stage *stage)
     return false;
 }
 
+static bool replace(const struct stage *stage)
+{
+    return rename(stage->path, stage->target) == 0 ||
+           ((errno == ENOTEMPTY || errno == EEXIST) &&
+            (renameat2(AT_FDCWD, stage->path, AT_FDCWD, stage->target, RENAME_EXCHANGE) == 0 ||
+             (errno == EINVAL && replace_in_two_steps(stage))));
+}
+
+/* Returns 0 or the cause. What its mode keeps us from opening, or its file system cannot flush, is
+ * left to the kernel. */
+static int flush(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno == EACCES ? 0 : errno;
+    int cause = fsync(fd) == 0 || errno == EINVAL ? 0 : errno;
+    close(fd);
+    return cause;
+}
+
+static int flush_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)place;
+    return kind == FTW_DP || (kind == FTW_F && S_ISREG(status->st_mode)) ? flush(path) : 0;
+}
+
 bool stage_commit(struct stage *stage, struct error *error)
 {
-    if (rename(stage->path, stage->target) == 0)
-        return true;
-    if ((errno == ENOTEMPTY || errno == EEXIST) &&
-        (renameat2(AT_FDCWD, stage->path, AT_FDCWD, stage->target, RENAME_EXCHANGE) == 0 ||
-         (errno == EINVAL && replace_in_two_steps(stage))))
-        return true;
-    return fail_errno(error, "cannot replace %s", stage->target);
+    enum {
+        OPEN_DIRECTORIES = 16
+    };
+    /* Otherwise a crash could keep the rename and lose the contents. */
+    int cause = nftw(stage->path, flush_entry, OPEN_DIRECTORIES, FTW_PHYS | FTW_DEPTH);
+    if (cause) {
+        error_format(error, cause, "cannot write the new %s to disk", stage->target);
+        return false;
+    }
+    if (!replace(stage))
+        return fail_errno(error, "cannot replace %s", stage->target);
+    /* The target is whole whether or not this succeeds. */
+    AUTO_FREE char *directory = path_parent(stage->target);
+    flush(directory);
+    return true;
 }
 
 void stage_end(struct stage *stage)

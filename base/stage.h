@@ -25,8 +25,9 @@ struct stage {
 bool stage_begin(struct stage *stage, const char *target, struct error *error);
 /* Gives the file at `path` the owner, mode and extended attributes of the one it will replace. */
 bool stage_keep_attributes(const struct stage *stage, struct error *error);
-/* Puts `path` in the target's place in one step. A directory replaces a directory whatever that
- * holds, so check first that it may go. Programs that have the old files open keep them. */
+/* Flushes `path` to disk and puts it in the target's place in one step. A directory replaces a
+ * directory whatever that holds, so check first that it may go. Programs that have the old files
+ * open keep them. */
 bool stage_commit(struct stage *stage, struct error *error);
 /* Removes what was not committed and what was replaced. Safe on a zeroed stage. */
 void stage_end(struct stage *stage);
