@@ -56,12 +56,16 @@ prints() {
     done
 }
 
-@test "run chooses OpenBLAS's build, also for a program linked to the system's" {
+@test "run and retarget choose OpenBLAS's build, also for a program linked to the system's" {
     cp "$BUILT/app" ours
     cc "$BUILT"/{main,parallel}.o -l:libopenblas.so.0 -o stock
     for program in ./ours ./stock; do
         for name in "${BUILDS[@]}"; do
             prints "$name" soflav run "$name" -- "$program"
+        done
+        for name in openmp serial pthread; do
+            soflav retarget "$name" "$program"
+            prints "$name" "$program"
         done
     done
 }
