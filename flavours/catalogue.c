@@ -151,11 +151,6 @@ void catalogue_learn(struct catalogue *catalogue, const struct link_map *map)
             learn_object(catalogue, map->objects[i]);
 }
 
-static bool family_has_name(const struct family *family, const char *name)
-{
-    return text_equal(name, family->soname) || family_find_stock(family, name);
-}
-
 /* Which build a file outside the layout is, if only one ever had its SONAME. A copy of a flavour
  * has the shared SONAME too, but is marked NODELETE. */
 static const struct flavour *flavour_of_stock(const struct family *family, const struct dso *dso)

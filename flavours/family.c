@@ -123,6 +123,11 @@ const struct flavour *family_find_stock(const struct family *family, const char 
     return NULL;
 }
 
+bool family_has_name(const struct family *family, const char *name)
+{
+    return name && (text_equal(name, family->soname) || family_find_stock(family, name));
+}
+
 const struct flavour *family_find_file(const struct family *family, const char *path)
 {
     for (size_t i = 0; i < family->flavour_count; i++) {

@@ -63,6 +63,8 @@ const struct flavour *family_find_traits(const struct family *family, unsigned t
                                          struct error *error);
 /* The flavour whose stock name this is, or NULL. The shared SONAME is nobody's. */
 const struct flavour *family_find_stock(const struct family *family, const char *file_name);
+/* Whether `name`, which may be NULL, is the shared SONAME or a stock name. */
+bool family_has_name(const struct family *family, const char *name);
 /* The flavour whose file in the layout `path` is, by device and inode, or NULL. */
 const struct flavour *family_find_file(const struct family *family, const char *path);
 

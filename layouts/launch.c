@@ -9,7 +9,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "elf/evidence.h"
-#include "elf/search_path.h"
+#include "elf/loader.h"
+#include "flavours/tools.h"
 #include "layouts/layout.h"
 
 bool launch_check_flavour(const struct family *family, const struct flavour *flavour,
@@ -25,18 +26,13 @@ bool launch_check_flavour(const struct family *family, const struct flavour *fla
            fail_within(error, "the flavour %s is damaged; make the layout again", flavour->name);
 }
 
-static bool names_runtime(const struct family *family, const char *name)
-{
-    return name && (text_equal(name, family->soname) || family_find_stock(family, name));
-}
-
 /* A bare name is searched for, and so finds the chosen flavour anyway. */
 static bool preloads_runtime(const struct family *family, const char *entry)
 {
     AUTO_DSO struct dso dso = {0};
     struct error ignored;
     return strchr(entry, '/') && dso_open(&dso, entry, DSO_READ, &ignored) &&
-           names_runtime(family, dso.soname);
+           family_has_name(family, dso.soname);
 }
 
 /* A preloaded runtime beats the search path, so the chosen flavour takes its place. */
@@ -53,7 +49,6 @@ static void plan_preload(struct launch *launch, const char *preload)
             found = true;
         }
     launch->preload = found ? strlist_join(&entries, ":") : NULL;
-    launch->preloaded = found && expressible;
 }
 
 void launch_plan(struct launch *launch, const struct family *family, const struct flavour *flavour,
@@ -87,11 +82,11 @@ static bool changes_identity(const struct dso *program)
            statvfs(program->path, &mount) == 0 && !(mount.f_flag & ST_NOSUID);
 }
 
-bool launch_contains_runtime(const struct family *family, const struct dso *program)
+bool launch_embedded_runtime(const struct family *family, const struct dso *program)
 {
     /* A program that needs the shared runtime may well interpose one of its functions. */
     for (size_t i = 0; i < program->needed.count; i++)
-        if (names_runtime(family, program->needed.items[i]))
+        if (family_has_name(family, program->needed.items[i]))
             return false;
     if (evidence_defines(program, family->witness))
         return true;
@@ -136,71 +131,50 @@ static bool is_another_runtime(const struct launch *launch, const char *file)
            evidence_exports(&dso, launch->family->witness);
 }
 
-/* Follows one object's NEEDED entries. Libraries in the system's directories are not followed. */
-static bool walk_object(struct walk *walk, size_t index, struct error *error)
+/* Fails if the loader would find another build before it looks in LD_LIBRARY_PATH. */
+static bool check_object(const struct launch *launch, const struct loaded *object,
+                         struct error *error)
 {
-    const struct family *family = walk->launch->family;
-    AUTO_DSO struct dso dso = {0};
-    if (!dso_open(&dso, walk->files.items[index], DSO_READ, error))
+    bool by_rpath = object->found_by == FOUND_RPATH;
+    if (!(by_rpath || object->found_by == FOUND_PATH) || !object->needed_by ||
+        !family_has_name(launch->family, object->dso->soname) ||
+        !is_another_runtime(launch, object->dso->path))
         return true;
-    AUTO_FREE char *origin = path_parent(dso.path);
-    AUTO_STRLIST struct strlist chain = {0};
-    search_path_expand(&chain, dso.runpath ? NULL : dso.rpath, origin);
-    strlist_add_fields(&chain, walk->rpaths.items[index], ":");
-    AUTO_FREE char *rpath = strlist_join(&chain, ":");
-
-    for (size_t i = 0; i < dso.needed.count && !walk->settled; i++) {
-        const char *name = dso.needed.items[i];
-        if (strlist_contains(&walk->names, name))
-            continue;
-        strlist_add(&walk->names, name);
-        bool by_path = strchr(name, '/') != NULL;
-        char *file = by_path ? xstrdup(name) : search(walk, dso.runpath ? "" : rpath, origin, name);
-        if (file && names_runtime(family, name) && is_another_runtime(walk->launch, file)) {
-            error_format(error, 0,
-                         "%s would load %s, not the flavour %s: a DT_RPATH beats LD_LIBRARY_PATH; "
-                         "relink with 'soflav cc' or -Wl,--enable-new-dtags",
-                         dso.path, file, walk->launch->flavour->name);
-            free(file);
-            return false;
-        }
-        file = file ? file : search(walk, walk->launch->library_path, origin, name);
-        file = file ? file : search(walk, dso.runpath, origin, name);
-        walk->settled |= text_equal(name, family->soname);
-        if (file) {
-            strlist_take(&walk->files, file);
-            strlist_add(&walk->rpaths, rpath);
-        }
-    }
-    return true;
+    return fail(error,
+                "%s would load %s, not the flavour %s: %s beats LD_LIBRARY_PATH; relink with "
+                "'soflav cc'%s",
+                object->needed_by->path, object->path, launch->flavour->name,
+                by_rpath ? "a DT_RPATH" : "a path in NEEDED",
+                by_rpath ? " or -Wl,--enable-new-dtags" : "");
 }
 
-static bool check_rpath(const struct launch *launch, const char *program, struct error *error)
+static bool check_search(const struct launch *launch, const char *program, struct error *error)
 {
-    enum {
-        WALK_LIMIT = 1024 /* NEEDED names; past this, the program is launched unjudged */
-    };
-    struct walk walk = {.launch = launch, .settled = launch->preloaded};
-    /* $ORIGIN follows a link to a program, though not one to a library. */
-    strlist_take(&walk.files, path_resolve(program));
-    strlist_add(&walk.rpaths, "");
+    struct loader *loader = loader_new(&(struct loader_environment){
+        .library_path = launch->library_path, .preload = launch->preload});
+    struct link_map map = {0};
     bool good = true;
-    for (size_t i = 0; good && !walk.settled && i < walk.files.count; i++) {
-        good = walk_object(&walk, i, error);
-        walk.settled |= walk.names.count > WALK_LIMIT;
-    }
-    strlist_free(&walk.names);
-    strlist_free(&walk.files);
-    strlist_free(&walk.rpaths);
+    if (loader_start(loader, program, &map, error))
+        for (size_t i = 0; good && i < map.count; i++)
+            good = check_object(launch, map.objects[i], error);
+    link_map_free(&map);
+    loader_free(loader);
     return good;
+}
+
+/* soflav and the wrapper are static, but pass the launch on to what they start. */
+static bool is_our_launcher(const char *program)
+{
+    AUTO_FREE char *self = path_of_self();
+    AUTO_FREE char *real = path_resolve(program);
+    return (self && path_same_file(self, program)) ||
+           (text_equal(lbasename(real), WRAPPER_NAME) && tool_is_wrapper(real));
 }
 
 bool launch_check_program(const struct launch *launch, const char *program, struct error *error)
 {
-    /* soflav is static and holds fingerprints, but passes the launch on to what it starts. */
-    AUTO_FREE char *self = path_of_self();
     AUTO_DSO struct dso dso = {0};
-    if ((self && path_same_file(self, program)) || !dso_open(&dso, program, DSO_MAPPED, error))
+    if (is_our_launcher(program) || !dso_open(&dso, program, DSO_MAPPED, error))
         return true;
     /* The loader itself has no interpreter either, but has a SONAME. */
     if (!dso.interpreter && !dso.soname)
@@ -211,10 +185,10 @@ bool launch_check_program(const struct launch *launch, const char *program, stru
                     "%s is set-user-ID or set-group-ID, so the loader ignores a flavour chosen at "
                     "launch; link it with the flavour, or run a plain copy",
                     program);
-    if (launch_contains_runtime(launch->family, &dso))
+    if (launch_embedded_runtime(launch->family, &dso))
         return fail(error,
                     "%s has the runtime linked statically, so its flavour is fixed; link it with "
                     "the shared %s (for GHC, with -dynamic)",
                     program, launch->family->soname);
-    return check_rpath(launch, program, error);
+    return check_search(launch, program, error);
 }

@@ -11,7 +11,6 @@ struct launch {
     const struct flavour *flavour;
     char *library_path; /* the new LD_LIBRARY_PATH */
     char *preload;      /* the new LD_PRELOAD, or NULL to leave it */
-    bool preloaded;     /* LD_PRELOAD names the flavour's file, which no search path can beat */
 };
 
 /* Fails unless the loader would find the flavour's file in its directory. */

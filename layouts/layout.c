@@ -13,8 +13,6 @@
 #include "layouts/pkgconfig.h"
 #include "layouts/threads.h"
 
-#define WRAPPER_NAME "soflav-wrapper"
-
 static bool is_layout(const char *directory)
 {
     AUTO_FAMILY struct family family = {0};

@@ -5,6 +5,9 @@
 #define SOFLAV_LAYOUTS_LAYOUT_H
 
 #include "flavours/abi.h"
+#include "flavours/embedded.h"
+
+#define WRAPPER_NAME "soflav-wrapper"
 
 struct layout_build {
     char *file;                  /* the build to copy; never changed */
