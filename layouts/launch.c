@@ -82,44 +82,6 @@ static bool changes_identity(const struct dso *program)
            statvfs(program->path, &mount) == 0 && !(mount.f_flag & ST_NOSUID);
 }
 
-bool launch_embedded_runtime(const struct family *family, const struct dso *program)
-{
-    /* A program that needs the shared runtime may well interpose one of its functions. */
-    for (size_t i = 0; i < program->needed.count; i++)
-        if (family_has_name(family, program->needed.items[i]))
-            return false;
-    if (evidence_defines(program, family->witness))
-        return true;
-    const char *text = family_get(family, LAYOUT_FINGERPRINT_SECTION, LAYOUT_FINGERPRINT_KEY);
-    return text && *text && evidence_holds_text(program, text);
-}
-
-/* The objects found so far, in the loader's breadth-first order. */
-struct walk {
-    const struct launch *launch;
-    struct strlist names;  /* every NEEDED name met */
-    struct strlist files;  /* the program, then each library found */
-    struct strlist rpaths; /* for each file, the DT_RPATHs of the objects that led to it */
-    bool settled;          /* the runtime is found, or nothing more can be proved */
-};
-
-/* The file that a search path supplies, or NULL. */
-static char *search(struct walk *walk, const char *path, const char *origin, const char *name)
-{
-    AUTO_STRLIST struct strlist directories = {0};
-    search_path_expand(&directories, path, origin);
-    for (size_t i = 0; i < directories.count && !walk->settled; i++) {
-        const char *directory = directories.items[i];
-        struct error ignored;
-        char *file = path_join(*directory ? directory : ".", name);
-        if (path_exists(file))
-            return file;
-        free(file);
-        walk->settled = !path_check_searchable(directory, &ignored); /* $LIB, for example */
-    }
-    return NULL;
-}
-
 static bool is_another_runtime(const struct launch *launch, const char *file)
 {
     AUTO_FREE char *wanted = family_flavour_file(launch->family, launch->flavour);
@@ -185,7 +147,7 @@ bool launch_check_program(const struct launch *launch, const char *program, stru
                     "%s is set-user-ID or set-group-ID, so the loader ignores a flavour chosen at "
                     "launch; link it with the flavour, or run a plain copy",
                     program);
-    if (launch_embedded_runtime(launch->family, &dso))
+    if (embedded_runtime(launch->family, &dso))
         return fail(error,
                     "%s has the runtime linked statically, so its flavour is fixed; link it with "
                     "the shared %s (for GHC, with -dynamic)",

@@ -24,7 +24,5 @@ void launch_plan(struct launch *launch, const struct family *family, const struc
 bool launch_check_program(const struct launch *launch, const char *program, struct error *error);
 void launch_free(struct launch *launch);
 
-/* Whether the file has a static copy of the runtime. */
-bool launch_contains_runtime(const struct family *family, const struct dso *program);
 
 #endif

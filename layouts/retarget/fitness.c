@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "elf/symbols.h"
 #include "flavours/adopted.h"
-#include "layouts/launch.h"
+#include "flavours/embedded.h"
 #include "layouts/retarget/subject.h"
 
 struct table {
@@ -198,7 +198,7 @@ bool fitness_check_file(const struct subject *subject, struct error *error)
         memcmp(ours->e_ident, theirs->e_ident, EI_VERSION) != 0)
         return fail(error, "it is for another machine than the layout %s; give one with --layout",
                     family->directory);
-    if (launch_contains_runtime(family, &subject->dso))
+    if (embedded_runtime(family, &subject->dso))
         return fail(error,
                     "it has the runtime linked statically, so its flavour is fixed; link it with "
                     "the shared %s (for GHC, with -dynamic)",
