@@ -24,5 +24,4 @@ void launch_plan(struct launch *launch, const struct family *family, const struc
 bool launch_check_program(const struct launch *launch, const char *program, struct error *error);
 void launch_free(struct launch *launch);
 
-
 #endif

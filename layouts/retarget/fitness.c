@@ -8,6 +8,7 @@
 #include "elf/symbols.h"
 #include "flavours/adopted.h"
 #include "flavours/embedded.h"
+#include "layouts/launch.h"
 #include "layouts/retarget/subject.h"
 
 struct table {
