@@ -50,8 +50,6 @@ static bool choose_flavour(struct subject *subject, const struct retarget_reques
         return false;
     if (!subject->family)
         subject->family = request->family;
-    if (!subject->family)
-        return fail(error, "its search path names no layout; give one with --layout");
     subject->flavour = family_find(subject->family, request->flavour, error);
     return subject->flavour;
 }

@@ -8,7 +8,7 @@
 struct retarget_request {
     const char *flavour;
     struct catalogue *catalogue;
-    const struct family *family; /* for a file whose search path names no layout; may be NULL */
+    const struct family *family; /* for a file whose search path names no layout */
     bool family_is_forced;       /* and for every other file too */
     const char *library_path;    /* LD_LIBRARY_PATH, for finding dependencies; may be NULL */
 };

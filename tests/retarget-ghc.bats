@@ -62,7 +62,7 @@ one_threaded_runtime() {
 }
 
 @test "a program is converted only with its dependency on a stock runtime" {
-    cc -x c - -x none -Wl,--no-as-needed "$PWD/libsecond.so" -o app <<<'int main() {}'
+    cc -x c - -x none -Wl,--no-as-needed,-rpath,"$PWD" libsecond.so -o app <<<'int main() {}'
     run -1 adopted retarget thr app
     assert_output --partial "libsecond.so needs libHSrts_thr"
     adopted retarget thr app libsecond.so

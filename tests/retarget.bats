@@ -195,7 +195,9 @@ records() {
     soflav adopt libs toy vanilla=libtoy.so.1 thr=libtoy_thr.so.1
     toy_program app ./libtoy_thr.so.1
     soflav --layout toy retarget vanilla app
-    refute grep -q libtoy_thr app
+    run -0 readelf -dV app
+    refute_output --partial libtoy_thr
+    assert_output --partial "File: libtoy.so.1"
     runs_on vanilla ./app
     soflav retarget thr app
     runs_on thr ./app
@@ -221,6 +223,10 @@ records() {
     refused "a build of the runtime" thr "$SONAME"
     cp -a "$BUNDLED" copy
     refused "part of the layout" debug "copy/thr/$NEEDS_THREADS"
+    cp "$PARTS/libfoo.so" copy/pkgconfig
+    refused "part of the layout $PWD/copy" debug copy/pkgconfig/libfoo.so
+    cc "$PARTS/main.o" -L"$PARTS" -lfoo -o lost
+    refused "libfoo.so is not found" thr lost
     link_app
     refused "thr_debug" nonesuch app
     run -2 soflav retarget thr

@@ -143,6 +143,21 @@ static bool uses_runtime(const struct subject *subject, const struct table *runt
     return false;
 }
 
+static bool fail_unused(const struct subject *subject, struct error *error)
+{
+    const struct family *family = subject->family;
+    for (size_t i = 1; i < subject->map.count; i++)
+        if (!subject->map.objects[i]->path)
+            return fail(error,
+                        "it does not use %s itself, and its dependency %s is not found; set "
+                        "LD_LIBRARY_PATH to find that, or give another layout with --layout",
+                        family->soname, subject->map.objects[i]->name);
+    return fail(error,
+                "it does not use %s, the runtime of %s; if it uses another, give that one's "
+                "layout with --layout (for GHC, 'soflav adopt ghc DIR' makes one)",
+                family->soname, family->directory);
+}
+
 static bool is_inside(const char *path, const char *directory)
 {
     AUTO_FREE char *real = directory ? path_resolve(directory) : NULL;
@@ -150,14 +165,26 @@ static bool is_inside(const char *path, const char *directory)
     return rest && *rest == '/';
 }
 
+static const struct family *layout_around(struct catalogue *catalogue, const char *path)
+{
+    AUTO_FREE char *directory = xstrdup(path);
+    for (char *slash; (slash = strrchr(directory, '/'));) {
+        *slash = '\0';
+        const struct family *family = runpath_layout(catalogue, directory);
+        if (family)
+            return family;
+    }
+    return NULL;
+}
+
 static bool check_owner(const struct subject *subject, struct error *error)
 {
     const struct family *family = subject->family;
     const char *path = subject->dso.path;
-    const struct family *beside = runpath_layout(subject->catalogue, subject->origin);
-    if (beside || is_inside(path, family->directory))
+    const struct family *around = layout_around(subject->catalogue, path);
+    if (around)
         return fail(error, "it is part of the layout %s; retarget the files that use the layout",
-                    (beside ? beside : family)->directory);
+                    around->directory);
     AUTO_STRLIST struct strlist directories = {0};
     adopted_get_list(family, "library_directory", &directories);
     bool adopted = is_inside(path, family_get(family, ADOPTED_SECTION, "libdir"));
@@ -204,12 +231,8 @@ bool fitness_check_file(const struct subject *subject, struct error *error)
                     "it has the runtime linked statically, so its flavour is fixed; link it with "
                     "the shared %s (for GHC, with -dynamic)",
                     family->soname);
-    if (!uses_runtime(subject, &runtime))
-        return fail(error,
-                    "it does not use %s, the runtime of %s; if it uses another, give that one's "
-                    "layout with --layout (for GHC, 'soflav adopt ghc DIR' makes one)",
-                    family->soname, family->directory);
-    return check_imports(subject, error);
+    return uses_runtime(subject, &runtime) ? check_imports(subject, error)
+                                           : fail_unused(subject, error);
 }
 
 bool fitness_check_dependencies(const struct subject *subject, struct error *error)
