@@ -8,13 +8,12 @@
 #include "layouts/retarget/subject.h"
 #include "layouts/threads.h"
 
-static bool subject_open(struct subject *subject, struct loader *loader, const char *path,
-                         struct error *error)
+static bool subject_load(struct subject *subject, struct loader *loader, struct error *error)
 {
-    AUTO_FREE char *real = path_resolve(path);
-    const struct dso *dso = &subject->dso;
-    if (!dso_open(&subject->dso, real, DSO_MAPPED, error))
-        return false;
+    struct dso *dso = &subject->dso;
+    char *real = path_resolve(dso->path);
+    free(dso->path);
+    dso->path = real;
     if (!dso->dynamic_count || (dso_is_program(dso) && !dso->interpreter))
         return fail(error, "it is %s, so it loads no flavour; link it dynamically",
                     dso_is_program(dso) ? "a static program" : "not a program or shared library");
@@ -94,13 +93,14 @@ static bool subject_retarget(const struct subject *subject, struct retarget_resu
 bool retarget_file(const struct retarget_request *request, const char *path,
                    struct retarget_result *result, struct error *error)
 {
+    struct subject subject = {.catalogue = request->catalogue};
+    *result = (struct retarget_result){0};
+    if (!dso_open(&subject.dso, path, DSO_MAPPED, error))
+        return false;
     /* A loader remembers what it has read, and the file before this one may have changed that. */
     struct loader *loader =
         loader_new(&(struct loader_environment){.library_path = request->library_path});
-    struct subject subject = {.catalogue = request->catalogue};
-    *result = (struct retarget_result){0};
-    bool done = subject_open(&subject, loader, path, error) &&
-                choose_flavour(&subject, request, error) &&
+    bool done = subject_load(&subject, loader, error) && choose_flavour(&subject, request, error) &&
                 subject_retarget(&subject, result, error);
     result->family = subject.family;
     result->flavour = subject.flavour;

@@ -203,6 +203,24 @@ records() {
     runs_on thr ./app
 }
 
+@test "of two families, the one that has the flavour changes and the other is kept" {
+    toy_build vanilla libtoy.so.1
+    toy_build thr libtoy_thr.so.1
+    soflav adopt libs toy vanilla=libtoy.so.1 thr=libtoy_thr.so.1
+    link_app -Wl,--no-as-needed,-rpath,"$PWD/toy/thr" toy/thr/libtoy.so.1
+    refused "two layouts" thr app
+    soflav retarget l app
+    assert_equal "$(dynamic RUNPATH app)" "$BUNDLED/l:$PARTS:$PWD/toy/thr"
+    runs_on l ./app
+}
+
+@test "a file that finds another library in its old flavour's directory is refused" {
+    cp -a "$BUNDLED" copy
+    cp "$PARTS/libfoo.so" copy/l
+    cc "$PARTS/main.o" -Lcopy/l -lfoo -Wl,-rpath,"$PWD/copy/l" -o app
+    refused "finds libfoo.so in $PWD/copy/l" thr app
+}
+
 @test "a file that imports what the flavour lacks is refused" {
     echo 'int extra(void) { return 0; }' >extra.c
     toy_build vanilla libtoy.so.1

@@ -6,7 +6,7 @@
 #include "flavours/catalogue.h"
 
 struct subject {
-    struct dso dso;      /* opened by its real path */
+    struct dso dso;      /* its path is the real one */
     char *origin;        /* what $ORIGIN means in it */
     struct link_map map; /* what it loads before the edit */
     struct catalogue *catalogue;
