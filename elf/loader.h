@@ -36,6 +36,7 @@ struct loaded {
     const struct loaded *path_owner; /* whose RPATH or RUNPATH supplied it, or NULL */
     const struct loaded **needs;     /* what answers each of dso->needed, in that order */
     size_t group;                    /* 0 at start-up, N for the Nth dlopen */
+    bool is_unloaded;                /* its dlopen was undone */
 
     /* If it is not found: */
     struct strlist searched; /* the places tried, in order */

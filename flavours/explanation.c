@@ -23,7 +23,7 @@ bool explanation_make(struct explanation *explanation, struct inquiry *inquiry, 
         if (explanation->refused[group])
             loader_undo_dlopen(map);
     }
-    verdicts_of_map(&explanation->verdicts, map, explanation->refused, catalogue);
+    verdicts_of_map(&explanation->verdicts, map, catalogue);
     verdicts_add_static(&explanation->verdicts, map, catalogue, inquiry->thorough);
     findings_of_map(&explanation->findings, inquiry->loader, map, catalogue);
     return true;

@@ -21,16 +21,25 @@ bool runtime_is(struct catalogue *catalogue, const struct loaded *object)
     return kind == BUILD_NONE ? runtime_has_ghc_name(object->dso->soname) : kind != BUILD_STUB;
 }
 
-const struct loaded *runtime_find(struct catalogue *catalogue, const struct link_map *map,
-                                  const struct family *family)
+/* The runtime that is there during a group's loading. One that a failed dlopen brought is not. */
+static const struct loaded *runtime_during(struct catalogue *catalogue, const struct link_map *map,
+                                           const struct family *family, size_t group)
 {
     for (size_t i = 0; i < map->count; i++) {
         const struct loaded *object = map->objects[i];
-        if (runtime_is(catalogue, object) && catalogue_identify(catalogue, object).family &&
-            text_equal(catalogue_identify(catalogue, object).family->soname, family->soname))
+        if ((object->is_unloaded && object->group != group) || !runtime_is(catalogue, object))
+            continue;
+        const struct family *own = catalogue_identify(catalogue, object).family;
+        if (own && text_equal(own->soname, family->soname))
             return object;
     }
     return NULL;
+}
+
+const struct loaded *runtime_find(struct catalogue *catalogue, const struct link_map *map,
+                                  const struct family *family)
+{
+    return runtime_during(catalogue, map, family, 0);
 }
 
 bool runtime_is_named(const struct family *family, const struct dso *dso)
@@ -95,7 +104,8 @@ static void find_two_runtimes(struct findings *findings, const struct link_map *
             continue;
         for (size_t first = 0; first < second; first++) {
             const struct loaded *const pair[2] = {map->objects[first], map->objects[second]};
-            if (!runtime_is(catalogue, pair[0]) || !are_rivals(catalogue, pair[0], pair[1]))
+            if ((pair[0]->is_unloaded && pair[0]->group != pair[1]->group) ||
+                !runtime_is(catalogue, pair[0]) || !are_rivals(catalogue, pair[0], pair[1]))
                 continue;
             findings_add(findings, "two-runtimes", map->objects[0]->path,
                          xasprintf("two runtimes load: %s, for %s, and %s, for %s", pair[0]->path,
@@ -114,7 +124,7 @@ static const struct flavour *lacking_threads(struct catalogue *catalogue,
 {
     if (!object->dso || !object->needed_by || !text_equal(object->name, family->needs_threads))
         return NULL;
-    const struct loaded *runtime = runtime_find(catalogue, map, family);
+    const struct loaded *runtime = runtime_during(catalogue, map, family, object->group);
     const struct flavour *flavour = runtime ? catalogue_identify(catalogue, runtime).flavour : NULL;
     return flavour && !(flavour->traits & TRAIT_THREADED) ? flavour : NULL;
 }
@@ -136,7 +146,7 @@ static void find_lack_of_threads(struct findings *findings, const struct link_ma
         AUTO_FREE char *directory = path_parent(object->dso->path);
         if (catalogue_directory(catalogue, directory, &threaded) != family)
             continue;
-        const struct loaded *runtime = runtime_find(catalogue, map, family);
+        const struct loaded *runtime = runtime_during(catalogue, map, family, object->group);
         const struct loaded *decider = runtime->needed_by ? runtime->needed_by : map->objects[0];
         findings_add(
             findings, "needs-threads", object->needed_by->path,

@@ -80,12 +80,12 @@ static const struct flavour *choice_of(struct catalogue *catalogue, const struct
     return named || choice != family_default(family) ? choice : NULL;
 }
 
-static void find_unmet(struct verdict *verdict, const struct link_map *map, const bool *refused,
+static void find_unmet(struct verdict *verdict, const struct link_map *map,
                        struct catalogue *catalogue)
 {
     for (size_t i = 0; i < map->count; i++) {
         const struct loaded *object = map->objects[i];
-        if (!object->dso || refused[object->group] || is_go_between(catalogue, object))
+        if (!object->dso || object->is_unloaded || is_go_between(catalogue, object))
             continue;
         const struct flavour *wanted = choice_of(catalogue, object, verdict->family);
         if (!wanted || text_equal(wanted->name, verdict->flavour))
@@ -105,12 +105,12 @@ static char *flavour_of_ghc_name(const char *soname)
     return ways ? xstrndup(ways + 1, (size_t)(end - ways - 1)) : xstrdup("vanilla");
 }
 
-void verdicts_of_map(struct verdicts *verdicts, const struct link_map *map, const bool *refused,
+void verdicts_of_map(struct verdicts *verdicts, const struct link_map *map,
                      struct catalogue *catalogue)
 {
     for (size_t i = 0; i < map->count; i++) {
         const struct loaded *object = map->objects[i];
-        if (!object->dso || refused[object->group])
+        if (!object->dso || object->is_unloaded)
             continue;
         struct build build = catalogue_identify(catalogue, object);
         char *stock = build.kind == BUILD_NONE ? flavour_of_ghc_name(object->dso->soname) : NULL;
@@ -126,7 +126,7 @@ void verdicts_of_map(struct verdicts *verdicts, const struct link_map *map, cons
         find_decider(verdict, catalogue);
         verdict->override = find_override(verdict, map);
         if (verdict->in_layout)
-            find_unmet(verdict, map, refused, catalogue);
+            find_unmet(verdict, map, catalogue);
     }
 }
 

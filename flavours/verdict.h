@@ -49,8 +49,7 @@ struct verdicts {
     size_t count;
 };
 
-/* `refused` says of each of the map's groups whether it was unloaded again. */
-void verdicts_of_map(struct verdicts *verdicts, const struct link_map *map, const bool *refused,
+void verdicts_of_map(struct verdicts *verdicts, const struct link_map *map,
                      struct catalogue *catalogue);
 /* Adds the known families' runtimes that are linked into the given file. That reads the whole
  * file, so a stripped one is read only if `thorough` or if a shared runtime loads too. */

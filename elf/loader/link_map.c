@@ -69,14 +69,14 @@ static struct node *node_list(struct link_map *map, struct node *node, struct no
 static struct node *node_find(const struct table *table, const char *key)
 {
     struct node *node = table_get(table, key);
-    return node && !node->is_unloaded ? node : NULL;
+    return node && !node->loaded.is_unloaded ? node : NULL;
 }
 
 /* The first to answer to a key keeps it. */
 static void node_register(struct table *table, const char *key, struct node *node)
 {
     void **slot = key ? table_slot(table, key) : NULL;
-    if (slot && (!*slot || ((struct node *)*slot)->is_unloaded))
+    if (slot && (!*slot || ((struct loaded *)*slot)->is_unloaded))
         *slot = node;
 }
 
@@ -295,7 +295,7 @@ void loader_undo_dlopen(struct link_map *map)
     size_t group = map->group_count - 1;
     for (size_t i = map->count; group && map->objects[--i]->group == group;) {
         struct node *node = (struct node *)map->objects[i];
-        node->is_unloaded = node != map->state->interpreter_node;
+        node->loaded.is_unloaded = node != map->state->interpreter_node;
     }
 }
 

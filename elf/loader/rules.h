@@ -21,7 +21,7 @@ struct node {
     struct strlist directories; /* its RUNPATH or RPATH, expanded once it is wanted */
     bool has_directories;
     bool has_short_name; /* musl remembers one name for a file */
-    bool is_listed, is_unloaded;
+    bool is_listed;
 };
 
 struct link_state {
