@@ -17,8 +17,6 @@ bool runtime_is_named(const struct family *family, const struct dso *dso);
 
 /* Whether the launch, and no file, chose it. */
 bool runtime_is_overridden(const struct loaded *runtime);
-/* A known layout of the GHC that built the library called `user`, or NULL. */
-const struct family *runtime_ghc_family(const struct catalogue *catalogue, const char *user);
 
 /* The commands that fix most things. The caller frees them. With no family, the fix starts by
  * adopting GHC; with no flavour, it takes the default. */

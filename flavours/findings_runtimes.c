@@ -1,5 +1,4 @@
 /* Findings about which runtime a link map holds: how many, and whether it has threads. */
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -36,6 +35,15 @@ static const struct loaded *runtime_during(struct catalogue *catalogue, const st
     return NULL;
 }
 
+/* A dlopen that misses a library takes all its objects away again, a runtime too. */
+static bool stays_loaded(const struct link_map *map, const struct loaded *object)
+{
+    for (size_t i = 0; object->group && i < map->count; i++)
+        if (map->objects[i]->group == object->group && !map->objects[i]->dso)
+            return false;
+    return true;
+}
+
 const struct loaded *runtime_find(struct catalogue *catalogue, const struct link_map *map,
                                   const struct family *family)
 {
@@ -45,20 +53,9 @@ const struct loaded *runtime_find(struct catalogue *catalogue, const struct link
 bool runtime_is_named(const struct family *family, const struct dso *dso)
 {
     for (size_t i = 0; i < dso->needed.count; i++)
-        if (text_equal(dso->needed.items[i], family->soname) ||
-            family_find_stock(family, dso->needed.items[i]))
+        if (family_has_name(family, dso->needed.items[i]))
             return true;
     return false;
-}
-
-const struct family *runtime_ghc_family(const struct catalogue *catalogue, const char *user)
-{
-    for (size_t i = 0; i < catalogue->family_count; i++) {
-        const struct family *family = catalogue->families[i];
-        if (family->clients && fnmatch(family->clients, user, 0) == 0)
-            return family;
-    }
-    return NULL;
 }
 
 /* Runtimes of two GHC versions export the same names, so they clash as two flavours do. */
