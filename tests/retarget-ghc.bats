@@ -40,12 +40,14 @@ one_threaded_runtime() {
         strip main
         assert_equal "$(way ./main)" "$flavour"
     done
+    soflav check main
     run -0 ./main
     assert_output --partial runtimes=1
 }
 
 @test "stock libraries with different runtimes, or with none, are converted to share one" {
     adopted retarget thr lib*.so
+    soflav check lib*.so
     one_threaded_runtime python3
     run -0 python3 "$SOURCES/host.py" ./libbare.so:first
     assert_line "first 21"
@@ -56,6 +58,7 @@ one_threaded_runtime() {
     sed -i /^stock_directory/d flat/family.ini
     soflav --layout flat retarget thr_l main
     assert_equal "$(way ./main)" thr_l
+    soflav check main
     rm -r flat/thr_l
     run -127 ./main
     assert_output --partial "libsoflav-ghc$VERSION.so"

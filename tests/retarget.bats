@@ -37,6 +37,7 @@ records() {
         assert_output "app: now $flavour"$'\n'"plugin.so: now $flavour"
         runs_on "$flavour" ./app
         runs_on "$flavour" "$PARTS/host" ./plugin.so
+        soflav check app plugin.so
         soflav cc "$PARTS/main.o" "${FOO[@]}" -Wl,--flavour="$flavour" -o linked
         soflav cc -shared "$PARTS/foo.o" -Wl,--flavour="$flavour" -o linked.so
         assert_equal "$(records app; records plugin.so)" "$(records linked; records linked.so)"
@@ -58,6 +59,7 @@ records() {
             assert_output ""
             runs_on thr_debug ./app
             runs_on thr_debug "$PARTS/host" ./plugin.so
+            soflav check app plugin.so
         done
     done
 }
@@ -93,6 +95,7 @@ records() {
     done
     mv tree moved
     runs_on debug moved/bin/app
+    soflav check moved
 }
 
 @test "a library gains and loses the need for threads, also if pkg-config linked it" {
@@ -101,6 +104,7 @@ records() {
     soflav retarget debug plugin.so
     refute grep -q "$NEEDS_THREADS" plugin.so
     runs_on debug "$PARTS/host" ./plugin.so
+    soflav check plugin.so
     soflav retarget thr plugin.so
     run -1 "$PARTS/host" "$PARTS/libfoo.so" ./plugin.so
     assert_output --partial this_library_needs_a_threaded_flavour
@@ -122,6 +126,9 @@ records() {
     soflav retarget thr app
     assert_equal "$(dynamic RPATH app)" ""
     runs_on thr ./app
+    run soflav check app
+    assert_equal "$(grep -o '\[[a-z-]*\]$' <<<"$output")" "[found-by-luck]"
+    assert_output --partial "libouter.so: warning"
     runs_on debug soflav run debug -- ./app
 }
 
@@ -207,7 +214,7 @@ records() {
     toy_build vanilla libtoy.so.1
     toy_build thr libtoy_thr.so.1
     soflav adopt libs toy vanilla=libtoy.so.1 thr=libtoy_thr.so.1
-    link_app -Wl,--no-as-needed,-rpath,"$PWD/toy/thr" toy/thr/libtoy.so.1
+    link_app -lHSrts -Wl,--no-as-needed,-rpath,"$PWD/toy/thr" toy/thr/libtoy.so.1
     refused "two layouts" thr app
     soflav retarget l app
     assert_equal "$(dynamic RUNPATH app)" "$BUNDLED/l:$PARTS:$PWD/toy/thr"
@@ -222,12 +229,15 @@ records() {
 }
 
 @test "a file that imports what the flavour lacks is refused" {
-    echo 'int extra(void) { return 0; }' >extra.c
+    echo 'int datum; int extra(void) { return 0; }' >extra.c
     toy_build vanilla libtoy.so.1
     toy_build thr libtoy_thr.so.1 extra.c
     soflav adopt libs toy vanilla=libtoy.so.1 thr=libtoy_thr.so.1
     toy/bin/cc -x c - -Wl,--flavour=thr -o app <<<'int extra(void); int main() { return extra(); }'
     refused "uses extra, which the flavour vanilla lacks.* thr" vanilla app
+    toy/bin/cc -x c - -fno-pic -no-pie -Wl,--flavour=thr -o copier <<<'extern int datum;
+        int main() { return datum; }'
+    refused "uses datum" vanilla copier
 }
 
 @test "what cannot be retargeted is refused with the reason" {

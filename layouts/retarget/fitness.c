@@ -5,7 +5,8 @@
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "elf/symbols.h"
+#include "elf/relocations.h"
+#include "flavours/abi_exports.h"
 #include "flavours/adopted.h"
 #include "flavours/embedded.h"
 #include "layouts/launch.h"
@@ -46,18 +47,15 @@ static bool table_supplies(const struct table *table, const struct symbol *impor
     return false;
 }
 
-/* A copy relocation makes an import look defined, but it keeps its version's file. */
 static bool may_import_from_runtime(const struct family *family, const struct symbol *symbol)
 {
-    if (symbol->binding != STB_GLOBAL)
-        return false;
-    return symbol->version_file ? needed_is_runtime(family, symbol->version_file)
-                                : !symbol->defined;
+    return symbol->binding == STB_GLOBAL && abi_may_supply(family, symbol);
 }
 
 static bool another_library_supplies(const struct subject *subject, const struct symbol *import)
 {
-    for (size_t i = 0; i < subject->map.count; i++) {
+    /* The file itself can supply its dependencies, but not its own copy of a variable. */
+    for (size_t i = import->defined ? 1 : 0; i < subject->map.count; i++) {
         const struct loaded *object = subject->map.objects[i];
         AUTO_TABLE struct table table = {0};
         struct error ignored;
@@ -83,9 +81,14 @@ static bool check_imports_in(const struct subject *subject, const struct table *
                              const struct table *tables, struct error *error)
 {
     const struct family *family = subject->family;
-    for (size_t i = 1; i < user->symbols.count; i++) {
-        struct symbol import = symbols_at(&user->symbols, i);
-        if (!may_import_from_runtime(family, &import) ||
+    struct relocations cursor;
+    if (!relocations_begin(&cursor, &user->dso, error))
+        return false;
+    for (struct relocation relocation; relocations_next(&cursor, &relocation);) {
+        struct symbol import = symbols_at(&user->symbols, relocation.symbol);
+        /* A copy relocation makes an import look defined. */
+        bool is_own = import.defined && import.value != relocation.address;
+        if (is_own || !may_import_from_runtime(family, &import) ||
             table_supplies(&tables[subject->flavour - family->flavours], &import))
             continue;
         const struct flavour *other = flavour_supplying(family, tables, &import);
@@ -136,8 +139,8 @@ static bool uses_runtime(const struct subject *subject, const struct table *runt
         return false;
     for (size_t i = 1; i < symbols.count; i++) {
         struct symbol import = symbols_at(&symbols, i);
-        if (may_import_from_runtime(family, &import) && table_supplies(runtime, &import) &&
-            !another_library_supplies(subject, &import))
+        if (!import.defined && may_import_from_runtime(family, &import) &&
+            table_supplies(runtime, &import) && !another_library_supplies(subject, &import))
             return true;
     }
     return false;

@@ -7,8 +7,7 @@
 
 bool needed_is_runtime(const struct family *family, const char *name)
 {
-    return text_equal(lbasename(name), family->soname) ||
-           family_find_stock(family, lbasename(name));
+    return family_has_name(family, lbasename(name));
 }
 
 static bool layout_supplies(const struct subject *subject, const char *name)
