@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -101,55 +102,63 @@ static bool holds_name(const GElf_Dyn *entry)
            entry->d_tag == DT_RUNPATH;
 }
 
-/* Reads the string table from `first` to the end of the string at `last`. The table can be
- * megabytes long, and linkers keep these few names close together. */
-static const char *read_string_span(const struct dso *dso, GElf_Xword first, GElf_Xword last)
+/* The part of the string table that was read last. The table can be megabytes long, and the few
+ * names that are wanted lie in one or two small clusters. */
+struct window {
+    GElf_Xword start, length;
+    char *bytes;
+};
+
+/* The string at an offset in the table, good until the next call; NULL if it does not end there. */
+static const char *window_string(struct window *window, const struct dso *dso, GElf_Xword offset)
 {
-    GElf_Xword table_size = dso_tag(dso, DT_STRSZ);
-    for (GElf_Xword tail = 256; last < table_size; tail *= 16) {
-        bool to_end = tail >= table_size - last;
-        GElf_Xword length = to_end ? table_size - last : tail;
-        Elf_Data *data =
-            dso_data(dso, dso_tag(dso, DT_STRTAB) + first, last - first + length, ELF_T_BYTE);
-        if (data && memchr((const char *)data->d_buf + (last - first), '\0', length))
-            return data->d_buf;
-        if (!data || to_end)
-            break;
+    GElf_Xword skip = offset - window->start, table_size = dso_tag(dso, DT_STRSZ);
+    if (offset >= window->start && skip < window->length &&
+        memchr(window->bytes + skip, '\0', window->length - skip))
+        return window->bytes + skip;
+    GElf_Addr address = dso_tag(dso, DT_STRTAB) + offset;
+    const GElf_Phdr *segment = offset < table_size ? dso_segment_at(dso, address) : NULL;
+    if (!segment)
+        return NULL;
+    GElf_Xword inside = address - segment->p_vaddr;
+    GElf_Xword left = MIN(table_size - offset, segment->p_filesz - inside);
+    for (GElf_Xword wanted = 2048;; wanted *= 16) {
+        GElf_Xword length = MIN(wanted, left);
+        *window = (struct window){offset, length, xrealloc(window->bytes, length)};
+        if (pread(dso->fd, window->bytes, length, (off_t)(segment->p_offset + inside)) !=
+            (ssize_t)length)
+            return NULL;
+        if (memchr(window->bytes, '\0', length))
+            return window->bytes;
+        if (length == left)
+            return NULL;
     }
-    return NULL;
+}
+
+static void keep_name(struct dso *dso, GElf_Sxword tag, const char *name)
+{
+    if (tag == DT_NEEDED) {
+        strlist_add(&dso->needed, name);
+        return;
+    }
+    char **field = tag == DT_SONAME ? &dso->soname : tag == DT_RPATH ? &dso->rpath : &dso->runpath;
+    free(*field);
+    *field = xstrdup(name);
 }
 
 static bool read_names(struct dso *dso, struct error *error)
 {
-    GElf_Xword first = UINT64_MAX, last = 0;
-    for (size_t i = 0; i < dso->dynamic_count; i++) {
-        GElf_Xword offset = dso->dynamic[i].d_un.d_val;
-        if (holds_name(&dso->dynamic[i])) {
-            first = offset < first ? offset : first;
-            last = offset > last ? offset : last;
-        }
-    }
-    if (first > last)
-        return true;
-    const char *span = read_string_span(dso, first, last);
-    if (!span)
-        return fail(error, "damaged: a name in its dynamic section lies outside the string table");
-    for (size_t i = 0; i < dso->dynamic_count; i++) {
+    struct window window = {0};
+    const char *name = "";
+    for (size_t i = 0; name && i < dso->dynamic_count; i++) {
         const GElf_Dyn *entry = &dso->dynamic[i];
-        if (!holds_name(entry))
-            continue;
-        const char *name = span + (entry->d_un.d_val - first);
-        if (entry->d_tag == DT_NEEDED) {
-            strlist_add(&dso->needed, name);
-            continue;
-        }
-        char **field = entry->d_tag == DT_SONAME  ? &dso->soname
-                       : entry->d_tag == DT_RPATH ? &dso->rpath
-                                                  : &dso->runpath;
-        free(*field);
-        *field = xstrdup(name);
+        if (holds_name(entry) && (name = window_string(&window, dso, entry->d_un.d_val)))
+            keep_name(dso, entry->d_tag, name);
     }
-    return true;
+    bool complete = name != NULL;
+    free(window.bytes);
+    return complete ||
+           fail(error, "damaged: a name in its dynamic section lies outside the string table");
 }
 
 static bool read_file(struct dso *dso, enum dso_access access, struct error *error)

@@ -121,6 +121,12 @@ static void add_search_path(struct strlist *directories, const struct catalogue 
     }
 }
 
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 static void learn_object(struct catalogue *catalogue, const struct loaded *object)
 {
     const struct dso *dso = object->dso;
@@ -134,10 +140,14 @@ static void learn_object(struct catalogue *catalogue, const struct loaded *objec
     if (!is_new)
         return;
     if (may_be_build && !family_beside(catalogue, dso->path, NULL) &&
-        object->found_by != FOUND_CACHE) {
+        object->found_by != FOUND_CACHE && is_link(dso->path)) {
         AUTO_FREE char *target = path_resolve(dso->path);
         family_beside(catalogue, target, NULL);
     }
+    /* A dependency's $ORIGIN entries lead to its own dependencies, which are looked at in turn. */
+    bool is_dependency = object->needed_by && object->needed_by->group == object->group;
+    if (is_dependency && dso->runpath && dso->runpath[0] == '$' && !strstr(dso->runpath, ":/"))
+        return;
     AUTO_STRLIST struct strlist directories = {0};
     add_search_path(&directories, catalogue, dso);
     for (size_t i = 0; i < directories.count; i++)

@@ -2,6 +2,25 @@
 
 #include "base/alloc.h"
 
+/* Adds a finding for each runtime that is linked in and also loads as a library. */
+static void find_static_beside_shared(struct explanation *explanation)
+{
+    const struct verdicts *verdicts = &explanation->verdicts;
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const struct verdict *copy = &verdicts->items[i];
+        for (size_t j = 0; copy->decider == DECIDER_STATIC && j < i; j++) {
+            if (verdicts->items[j].family != copy->family)
+                continue;
+            findings_add(&explanation->findings, "static-runtime", explanation->file,
+                         concat("it has the runtime linked statically, and a second one loads, ",
+                                verdicts->items[j].runtime->path, NULL),
+                         xasprintf("relink %s with the shared runtime, -l%s", explanation->file,
+                                   copy->family->name));
+            break;
+        }
+    }
+}
+
 bool explanation_make(struct explanation *explanation, struct inquiry *inquiry, const char *file,
                       struct error *error)
 {
@@ -26,6 +45,7 @@ bool explanation_make(struct explanation *explanation, struct inquiry *inquiry, 
     verdicts_of_map(&explanation->verdicts, map, catalogue);
     verdicts_add_static(&explanation->verdicts, map, catalogue, inquiry->thorough);
     findings_of_map(&explanation->findings, inquiry->loader, map, catalogue);
+    find_static_beside_shared(explanation);
     return true;
 }
 

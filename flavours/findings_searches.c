@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "elf/search_path.h"
 #include "flavours/findings_rules.h"
 
 /* The part of a library's name that its other builds share: "libHSx-1.0-" of libHSx-1.0-AAA.so and
@@ -105,14 +106,33 @@ static const char *search_path_of(const struct dso *dso)
     return dso->runpath ? dso->runpath : dso->rpath;
 }
 
+/* Whether one of `directories` plainly holds the very file, which saves searching all of them. */
+static bool leads_to(const struct strlist *directories, const struct loaded *need)
+{
+    const char *name = lbasename(need->dso->path);
+    AUTO_FREE char *parent = path_parent(need->dso->path);
+    for (size_t i = 0; text_equal(name, need->name) && i < directories->count; i++)
+        if (text_equal(lbasename(directories->items[i]), lbasename(parent)) &&
+            (text_equal(directories->items[i], parent) ||
+             path_same_file(directories->items[i], parent)))
+            return true;
+    return false;
+}
+
 /* Only a search path of somebody else's can supply what the object would not find itself. */
 static void find_luck(struct findings *findings, struct loader *loader, const struct link_map *map,
                       const struct loaded *object)
 {
+    AUTO_STRLIST struct strlist own = {0};
+    if (object->dso->runpath && !map->is_secure) {
+        AUTO_FREE char *origin = path_parent(object->dso->path);
+        search_path_expand(&own, object->dso->runpath, origin);
+    }
     for (size_t i = 0; object->needs && i < object->dso->needed.count; i++) {
         const struct loaded *need = object->needs[i];
         const char *name = object->dso->needed.items[i];
         if (!need || !need->path_owner || need->path_owner == object || need->needed_by == object ||
+            (text_equal(name, need->name) && leads_to(&own, need)) ||
             loader_finds_alone(loader, map, object, name))
             continue;
         AUTO_STRLIST struct strlist entries = {0};

@@ -90,6 +90,12 @@ overridden() {
     done
 }
 
+@test "a static runtime beside a shared one is an error, with no layout named" {
+    cc "$TOY"/{host,toy}.c -s -o host
+    run -1 soflav explain ./host --dlopen "$BIN/thr.so"
+    assert_output --partial '[static-runtime]'
+}
+
 @test "two families in one process each get an answer" {
     soflav cc -shared -xc /dev/null -Wl,--flavour=l -o other.so
     run -0 soflav explain --json "$BIN/app" --dlopen ./other.so
