@@ -16,3 +16,18 @@ test:
 	scripts/install-packages build test
 	$(MAKE) all unit-tests
 	SOFLAV_BUILD='$(abspath $(BUILD))' tests/run $(UNIT_TESTS) tests/*.bats
+
+# The loader model's tests stamp their files out with these. `make test-loader` is the long run.
+LOADER_TOOLS := $(BUILD)/tests/loader-stamp $(BUILD)/tests/loader-graph
+
+$(LOADER_TOOLS): $(BUILD)/tests/loader-%: $(BUILD)/obj/tests/loader/%_main.o \
+		$(BUILD)/obj/tests/loader/stamp.o $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(CORE_LIBS) -o $@
+
+unit-tests: $(LOADER_TOOLS)
+
+.PHONY: test-loader
+test-loader: all $(LOADER_TOOLS)
+	LOADER_GRAPHS=1000 LOADER_PROGRAMS=100000 SOFLAV_BUILD='$(abspath $(BUILD))' \
+		tests/run tests/loader-differential.bats
