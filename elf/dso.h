@@ -21,6 +21,7 @@ struct dso {
 
     char *interpreter, *soname, *rpath, *runpath; /* NULL where absent */
     struct strlist needed;
+    struct strlist filters, auxiliaries; /* DT_FILTER and DT_AUXILIARY */
 
     Elf *elf; /* NULL after dso_detach */
     int fd;

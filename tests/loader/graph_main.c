@@ -32,7 +32,7 @@ static bool chance(size_t percent)
 
 static char *random_directory(void)
 {
-    static const char *const odd[] = {"",           "$ORIGIN", "missing", "$ORIGIN/$LIB",
+    static const char *const odd[] = {"",           "$ORIGIN", "missing",  "$ORIGIN/$LIB",
                                       "$PLATFORM/", ".",       "$ORIGINAL"};
     const char *prefixes[] = {top, top, "$ORIGIN/..", "${ORIGIN}/..", "."};
     if (chance(12))
