@@ -19,13 +19,6 @@ struct setting {
     char *section, *key, *value;
 };
 
-/* A setting that an adopter may add with family_set: text that is in the constant data of the
- * runtime, so also of any program with the runtime linked statically, stripped or not, and of no
- * other program. `soflav run` refuses a program that holds it. layout_write checks that every
- * build does. */
-#define LAYOUT_FINGERPRINT_SECTION "run"
-#define LAYOUT_FINGERPRINT_KEY "fingerprint"
-
 struct family {
     char *directory; /* the layout, absolute; not in the manifest, so that a layout can move */
     char *name;      /* as in -lNAME and NAME.pc */

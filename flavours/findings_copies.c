@@ -1,7 +1,7 @@
 /* Findings about a file that holds a copy of the runtime: the whole of it, or one variable. */
 #include "base/alloc.h"
-#include "base/text.h"
 #include "elf/evidence.h"
+#include "flavours/embedded.h"
 #include "flavours/findings_rules.h"
 
 static bool is_constant(const struct dso *dso, GElf_Addr address)

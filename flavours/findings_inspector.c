@@ -113,6 +113,8 @@ bool findings_of_file(struct findings *findings, struct inspector *inspector, co
     if (!loader_start(inspector->loader, path, &map, error))
         return false;
     const struct dso *dso = map.objects[0]->dso;
+    if (dso->header.e_type != ET_EXEC && dso->header.e_type != ET_DYN)
+        return fail(error, "%s: not a program or a shared library", path);
     const struct mapped *file = bindings_file(&inspector->bindings, dso);
     bool readable = !file->problem || fail(error, "%s", file->problem);
     if (readable)

@@ -35,15 +35,6 @@ static const struct loaded *runtime_during(struct catalogue *catalogue, const st
     return NULL;
 }
 
-/* A dlopen that misses a library takes all its objects away again, a runtime too. */
-static bool stays_loaded(const struct link_map *map, const struct loaded *object)
-{
-    for (size_t i = 0; object->group && i < map->count; i++)
-        if (map->objects[i]->group == object->group && !map->objects[i]->dso)
-            return false;
-    return true;
-}
-
 const struct loaded *runtime_find(struct catalogue *catalogue, const struct link_map *map,
                                   const struct family *family)
 {

@@ -165,6 +165,15 @@ static char *fix_rpath(const struct link_map *map, struct catalogue *catalogue,
     return fix_search_path(file->dso, entries);
 }
 
+/* Where there is no flavour to override, DT_RPATH is a packager's fair choice. */
+static bool loads_runtime(const struct link_map *map, struct catalogue *catalogue)
+{
+    for (size_t i = 1; i < map->count; i++)
+        if (runtime_is(catalogue, map->objects[i]))
+            return true;
+    return false;
+}
+
 static void find_bad_entries(struct findings *findings, const struct link_map *map,
                              struct catalogue *catalogue)
 {
@@ -179,7 +188,7 @@ static void find_bad_entries(struct findings *findings, const struct link_map *m
             strlist_add(is_anchored(entries.items[i]) ? &good : &relative, entries.items[i]);
 
     size_t first = findings->count;
-    if (entries.count && !file->dso->runpath)
+    if (entries.count && !file->dso->runpath && loads_runtime(map, catalogue))
         findings_add(findings, "rpath", file->path,
                      xasprintf("it has a DT_RPATH (%s), which beats LD_LIBRARY_PATH, so no launch "
                                "can override what it finds there",

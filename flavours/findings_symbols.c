@@ -1,5 +1,7 @@
 /* Findings about imports that nothing defines: runtime symbols, other symbols, and versions. */
 
+#include <fnmatch.h>
+
 #include "base/alloc.h"
 #include "base/text.h"
 #include "flavours/findings_rules.h"
@@ -83,10 +85,16 @@ static void report_dangling(struct findings *findings, const struct user *user,
 {
     const struct loaded *file = user->map->objects[0];
     AUTO_FREE char *names = describe_missing(user);
+    char *fix = fix_retarget(family, flavour, file->dso->path);
+    if (fnmatch("libHS*-ghc*.so", lbasename(file->path), 0) == 0)
+        fix = reconcat(
+            fix,
+            "link its user with a layout's bin/ghc; or, unless it belongs to GHC or the system: ",
+            fix, NULL);
     findings_add(findings, "dangling-runtime", file->path,
                  xasprintf("%s uses %s (%s), but no NEEDED entry loads it", subject_of(user),
                            family ? family->soname : "GHC's runtime", names),
-                 fix_retarget(family, flavour, file->dso->path));
+                 fix);
 }
 
 /* True if the cause is a missing runtime, which the other objects would only repeat. */

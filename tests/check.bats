@@ -117,6 +117,11 @@ cured() {
     assert_equal "$(LD_LIBRARY_PATH=$BUNDLED/debug ./app)" debug
 }
 
+@test "DT_RPATH is no finding where no runtime loads" {
+    library libplain.so '' -Wl,--disable-new-dtags,-rpath,/opt/lib
+    clean libplain.so
+}
+
 @test "empty and relative search entries" {
     app -Wl,-rpath,'$ORIGIN/lib::/usr/lib'
     finds empty-search-entry app
@@ -158,8 +163,9 @@ cured() {
 }
 
 @test "needs-threads: a threaded library in a program without threads" {
+    cp "$PARTS/libfoo.so" .
+    soflav cc "$PARTS/main.o" -L. -lfoo -lHSrts -Wl,-rpath,"$PWD" -o app
     soflav cc -shared "$PARTS/foo.o" -Wl,--flavour=thr -o libfoo.so
-    soflav cc "$PARTS/main.o" -L. -lfoo -lHSrts -Wl,-rpath,"$PWD",--allow-shlib-undefined -o app
     run ! ./app
     finds needs-threads app
     cured app
@@ -221,7 +227,7 @@ cured() {
     ln -s . loop
     ln -s nowhere dangling
     run -0 soflav check --json . .
-    assert_output '{"file":"./libfoo.so","findings":[]}'
+    assert_output '{"file": "./libfoo.so", "findings": []}'
     head -c 900 libfoo.so >short.so
     finds damaged-file .
 }
