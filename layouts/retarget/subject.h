@@ -32,6 +32,13 @@ bool needed_is_runtime(const struct family *family, const char *name);
 bool needed_plan(const struct subject *subject, struct strlist *needed, struct strlist *renamed,
                  struct error *error);
 
+/* imports.c */
+
+/* Whether the file imports anything that only the runtime supplies. */
+bool imports_use_runtime(const struct subject *subject);
+/* Fails if the flavour lacks what the file, or a library that will share its runtime, imports. */
+bool imports_check(const struct subject *subject, struct error *error);
+
 /* fitness.c: each fails with the reason why the file must stay as it is. */
 
 bool fitness_check_file(const struct subject *subject, struct error *error);
