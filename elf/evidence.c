@@ -15,6 +15,10 @@ bool evidence_exports(const struct dso *dso, const char *symbol)
 /* A weak definition is a stand-in that the real one overrides, so it proves nothing. */
 static bool table_defines(Elf *elf, Elf_Scn *table, size_t strings, const char *name)
 {
+    /* Most files do not hold the name at all, which is quicker to see than each symbol is. */
+    const Elf_Data *names = elf_getdata(elf_getscn(elf, strings), NULL);
+    if (!names || !names->d_buf || !memmem(names->d_buf, names->d_size, name, strlen(name) + 1))
+        return false;
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym symbol;
     for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)

@@ -243,8 +243,11 @@ static bool try_cache(struct search *search, bool avoids_system)
         return false;
     if (search->searched)
         strlist_add(search->searched, interpreter->cache_path);
-    const char *path = cache_find(&interpreter->cache, search->name,
-                                  interpreter->architecture->cache_flags, &interpreter->hwcaps);
+    void **answer = table_slot(&search->state->interpreter->cache_answers, search->name);
+    if (!*answer)
+        *answer = (void *)cache_find(&interpreter->cache, search->name,
+                                     interpreter->architecture->cache_flags, &interpreter->hwcaps);
+    const char *path = *answer;
     if (path && avoids_system && is_below_system(interpreter, path)) {
         note_passed_over(search, path, "ruled out by -z nodefaultlib");
         return false;

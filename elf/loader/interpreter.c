@@ -179,6 +179,7 @@ void interpreters_free(struct interpreter *known)
         strlist_free(&known->preloads);
         hwcaps_free(&known->hwcaps);
         cache_free(&known->cache);
+        table_free(&known->cache_answers, NULL);
         table_free(&known->subdirectories, subdirectories_free);
         free(known);
     }

@@ -19,6 +19,7 @@ struct interpreter {
     struct strlist preloads; /* from ld.so.preload */
     struct hwcaps hwcaps;
     struct cache cache;
+    struct table cache_answers;  /* name -> the path in the cache, borrowed */
     struct table subdirectories; /* directory -> strlist of its hwcaps directories that exist */
 
     struct interpreter *next;
