@@ -36,27 +36,29 @@ static void find_copied_variables(struct findings *findings, struct bindings *bi
     free(imports.items);
 }
 
+/* Only the given file is worth reading through. A library must export the witness and hold the
+ * fingerprint, as names alone prove little: the reference BLAS has OpenBLAS's. */
+static bool holds_runtime(const struct family *family, const struct loaded *object,
+                          const struct mapped *file)
+{
+    if (object->index == 0)
+        return family ? embedded_runtime(family, &file->dso)
+                      : evidence_defines(&file->dso, "hs_init");
+    if (!family || !symbols_find(&file->symbols, family->witness, 0))
+        return false;
+    const char *text = family_get(family, LAYOUT_FINGERPRINT_SECTION, LAYOUT_FINGERPRINT_KEY);
+    return text && *text && evidence_holds_text(&file->dso, text);
+}
+
 static void find_static_runtime(struct findings *findings, struct bindings *bindings,
                                 const struct link_map *map, struct catalogue *catalogue,
                                 const struct loaded *runtime)
 {
     const struct family *family = catalogue_identify(catalogue, runtime).family;
-    const char *witness = family ? family->witness : "hs_init";
-    const char *text =
-        family ? family_get(family, LAYOUT_FINGERPRINT_SECTION, LAYOUT_FINGERPRINT_KEY) : NULL;
     for (size_t i = 0; i < map->count; i++) {
         const struct loaded *object = map->objects[i];
-        const struct mapped *file = bindings_file(bindings, object->dso);
-        /* Only the given file is worth reading through; a library shows itself by its exports. */
-        bool defines = i ? symbols_find(&file->symbols, witness, 0) != 0
-                         : evidence_defines(&file->dso, witness);
-        if ((i && !defines) || runtime_is(catalogue, object))
-            continue;
-        bool names = family ? runtime_is_named(family, object->dso) : runtime->needed_by == object;
-        bool holds = (defines || !names) && text && *text && evidence_holds_text(&file->dso, text);
-        /* A user of the shared runtime may interpose one of its functions. So may any library: the
-         * reference BLAS has OpenBLAS's names. */
-        if (names || i ? !(defines && holds) : !(defines || holds))
+        if (runtime_is(catalogue, object) ||
+            !holds_runtime(family, object, bindings_file(bindings, object->dso)))
             continue;
         findings_add(
             findings, "static-runtime", map->objects[0]->path,
