@@ -67,10 +67,11 @@ static bool add_layout(const struct cli *cli, struct inquiry *inquiry, struct er
 {
     const char *variable = getenv("SOFLAV_LAYOUT");
     inquiry->thorough = cli->layout || (variable && *variable);
-    AUTO_FAMILY struct family family = {0};
-    return (cli_load_family(cli, &family, error) &&
-            catalogue_add(&inquiry->catalogue, family.directory, error)) ||
-           !inquiry->thorough;
+    struct family family = {0};
+    if (!cli_load_family(cli, &family, error))
+        return !inquiry->thorough;
+    catalogue_take(&inquiry->catalogue, &family);
+    return true;
 }
 
 static void read_options(struct cli *cli, int argc, char **argv, struct request *request)

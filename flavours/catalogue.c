@@ -43,20 +43,23 @@ static void table_free(struct catalogue_directory *table)
     }
 }
 
+const struct family *catalogue_take(struct catalogue *catalogue, struct family *family)
+{
+    struct family *kept = xmemdup(family, sizeof *family, sizeof *family);
+    *family = (struct family){0};
+    catalogue->families =
+        array_grow(catalogue->families, catalogue->family_count, sizeof(struct family *));
+    return catalogue->families[catalogue->family_count++] = kept;
+}
+
 const struct family *catalogue_add(struct catalogue *catalogue, const char *directory,
                                    struct error *error)
 {
     for (size_t i = 0; i < catalogue->family_count; i++)
         if (path_same_file(catalogue->families[i]->directory, directory))
             return catalogue->families[i];
-    struct family *family = XCNEW(struct family);
-    if (!manifest_load(family, directory, error)) {
-        free(family);
-        return NULL;
-    }
-    catalogue->families =
-        array_grow(catalogue->families, catalogue->family_count, sizeof(struct family *));
-    return catalogue->families[catalogue->family_count++] = family;
+    struct family family = {0};
+    return manifest_load(&family, directory, error) ? catalogue_take(catalogue, &family) : NULL;
 }
 
 /* Fills in the entry if `layout`, which is its directory or the parent, has a flavour there. */

@@ -32,6 +32,8 @@ struct catalogue {
 /* The family of the layout at `directory`, which is added if it is new. */
 const struct family *catalogue_add(struct catalogue *catalogue, const char *directory,
                                    struct error *error);
+/* Adds a family that is already loaded and not yet here, leaving `*family` zeroed. */
+const struct family *catalogue_take(struct catalogue *catalogue, struct family *family);
 /* The family whose layout or flavour directory this is, or NULL. `*flavour` gets the flavour. */
 const struct family *catalogue_directory(struct catalogue *catalogue, const char *directory,
                                          const struct flavour **flavour);
