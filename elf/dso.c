@@ -99,7 +99,7 @@ static bool read_dynamic(struct dso *dso, struct error *error)
 static bool holds_name(const GElf_Dyn *entry)
 {
     return entry->d_tag == DT_NEEDED || entry->d_tag == DT_SONAME || entry->d_tag == DT_RPATH ||
-           entry->d_tag == DT_RUNPATH;
+           entry->d_tag == DT_RUNPATH || entry->d_tag == DT_FILTER || entry->d_tag == DT_AUXILIARY;
 }
 
 /* The part of the string table that was read last. The table can be megabytes long, and the few
@@ -137,8 +137,12 @@ static const char *window_string(struct window *window, const struct dso *dso, G
 
 static void keep_name(struct dso *dso, GElf_Sxword tag, const char *name)
 {
-    if (tag == DT_NEEDED) {
-        strlist_add(&dso->needed, name);
+    struct strlist *list = tag == DT_NEEDED      ? &dso->needed
+                           : tag == DT_FILTER    ? &dso->filters
+                           : tag == DT_AUXILIARY ? &dso->auxiliaries
+                                                 : NULL;
+    if (list) {
+        strlist_add(list, name);
         return;
     }
     char **field = tag == DT_SONAME ? &dso->soname : tag == DT_RPATH ? &dso->rpath : &dso->runpath;
@@ -215,5 +219,7 @@ void dso_close(struct dso *dso)
     free(dso->rpath);
     free(dso->runpath);
     strlist_free(&dso->needed);
+    strlist_free(&dso->filters);
+    strlist_free(&dso->auxiliaries);
     *dso = (struct dso){0};
 }

@@ -334,6 +334,16 @@ make_cache() {
     assert_line y/liba.so
 }
 
+@test "musl knows a file by its own name, not by that of a link that led to it" {
+    LIBC=libc.so
+    library x/liba.so
+    library y/liba.so
+    ln -s ../x/liba.so y/liblink.so
+    program app x/liba.so liblink.so liba.so runpath=y
+    agree ./app
+    refute_line y/liba.so
+}
+
 @test "musl discards a search path that has an unknown token" {
     LIBC=libc.so
     library x/liba.so

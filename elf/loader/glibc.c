@@ -1,4 +1,5 @@
 /* Where glibc's loader looks for a name, and which files it accepts: elf/dl-load.c there. */
+#include <byteswap.h>
 #include <errno.h>
 #include <string.h>
 
@@ -114,9 +115,12 @@ char *glibc_expand_needed(struct link_state *state, struct node *asker, const ch
 static bool is_foreign(const struct interpreter *interpreter, const GElf_Ehdr *header)
 {
     const GElf_Ehdr *kind = &interpreter->kind;
+    /* The loader reads the field in its own byte order. */
+    GElf_Half machine = header->e_ident[EI_DATA] == kind->e_ident[EI_DATA]
+                            ? header->e_machine
+                            : bswap_16(header->e_machine);
     return memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
-           (header->e_ident[EI_CLASS] != kind->e_ident[EI_CLASS] ||
-            header->e_machine != kind->e_machine);
+           (header->e_ident[EI_CLASS] != kind->e_ident[EI_CLASS] || machine != kind->e_machine);
 }
 
 /* Why a well-formed file of the right machine stops the loader, or NULL. */
@@ -129,6 +133,11 @@ static const char *refusal(const struct search *search, const struct dso *dso)
     if (ident[EI_OSABI] != ELFOSABI_SYSV && ident[EI_OSABI] != ELFOSABI_GNU &&
         !(dso->header.e_machine == EM_ARM && ident[EI_OSABI] == ELFOSABI_ARM_AEABI))
         return "is for another operating system";
+    static const char padding[EI_NIDENT - EI_PAD];
+    if (memcmp(ident + EI_PAD, padding, sizeof padding) != 0 ||
+        dso->header.e_version != EV_CURRENT ||
+        (ident[EI_OSABI] == ELFOSABI_SYSV && ident[EI_ABIVERSION]))
+        return "has an invalid ELF header";
     if (dso->header.e_type == ET_EXEC || (flags & DF_1_PIE))
         return "is a program, not a library";
     if (dso->header.e_type != ET_DYN || !dso->dynamic)

@@ -8,27 +8,6 @@
 #include "base/text.h"
 #include "elf/loader/rules.h"
 
-struct loader *loader_new(const struct loader_environment *environment)
-{
-    struct loader *loader = XCNEW(struct loader);
-    loader->library_path = text_copy(environment->library_path);
-    loader->preload = text_copy(environment->preload);
-    loader->is_superuser = getuid() == 0;
-    files_init(&loader->files, environment->root);
-    return loader;
-}
-
-void loader_free(struct loader *loader)
-{
-    if (!loader)
-        return;
-    interpreters_free(loader->interpreters);
-    files_free(&loader->files);
-    free(loader->library_path);
-    free(loader->preload);
-    free(loader);
-}
-
 static struct node *node_new(const char *name, const char *path, const struct dso *dso,
                              enum found_by found_by)
 {
@@ -81,7 +60,7 @@ static void node_register(struct table *table, const char *key, struct node *nod
 }
 
 /* glibc knows an object by its path, its SONAME and every name that led to it; musl only by the
- * first name that a search found it under. */
+ * last part of its path, once a search has led to it. */
 static void node_name(struct link_map *map, struct node *node, const char *name)
 {
     struct table *names = &map->state->by_name;
@@ -91,7 +70,7 @@ static void node_name(struct link_map *map, struct node *node, const char *name)
         node_register(names, node->loaded.dso ? node->loaded.dso->soname : NULL, node);
     } else if (!node->has_short_name && !strchr(name, '/')) {
         node->has_short_name = true;
-        node_register(names, name, node);
+        node_register(names, lbasename(node->loaded.path), node);
     }
 }
 
@@ -142,8 +121,15 @@ static struct node *node_of_missing(struct link_map *map, const struct search *f
     return node;
 }
 
+enum need {
+    NEED_REQUIRED,
+    NEED_PRELOAD,
+    NEED_OPTIONAL
+};
+
+/* NULL only for an optional name that is not found. */
 static struct node *request(struct link_map *map, struct node *asker, const char *name,
-                            bool is_preload)
+                            enum need need)
 {
     struct link_state *state = map->state;
     struct node *node = map->is_musl && musl_provides(name) ? state->interpreter_node
@@ -152,31 +138,60 @@ static struct node *request(struct link_map *map, struct node *asker, const char
         struct search search = {.state = state,
                                 .asker = asker,
                                 .name = name,
-                                .is_preload = is_preload,
+                                .is_preload = need == NEED_PRELOAD,
                                 .is_dlopen = map->group_count > 1};
         search_run(&search);
-        node = search.file ? node_of_found(map, &search) : node_of_missing(map, &search);
+        if (search.file)
+            node = node_of_found(map, &search);
+        else if (need != NEED_OPTIONAL)
+            node = node_of_missing(map, &search);
         free(search.path);
         free(search.problem);
     }
-    return node_list(map, node, is_preload ? NULL : asker);
+    return node ? node_list(map, node, need == NEED_PRELOAD ? NULL : asker) : NULL;
 }
 
-static void load_needs(struct link_map *map, struct loaded *object)
+/* For a name in the asker's dynamic section. */
+static struct node *request_recorded(struct link_map *map, struct node *asker, const char *name,
+                                     enum need need)
 {
-    struct node *node = (struct node *)object;
-    for (size_t i = 0; object->dso && i < object->dso->needed.count; i++) {
-        const char *name = object->dso->needed.items[i];
-        AUTO_FREE char *expanded =
-            !map->is_musl && strchr(name, '$') ? glibc_expand_needed(map->state, node, name) : NULL;
-        object->needs[i] = &request(map, node, expanded ? expanded : name, false)->loaded;
+    AUTO_FREE char *expanded =
+        !map->is_musl && strchr(name, '$') ? glibc_expand_needed(map->state, asker, name) : NULL;
+    return request(map, asker, expanded ? expanded : name, need);
+}
+
+/* What a filter stands for goes ahead of it, though never ahead of the given file. */
+static void load_filtees(struct link_map *map, struct node *filter, const struct strlist *names,
+                         enum need need)
+{
+    for (size_t i = 0; i < names->count && !map->is_musl; i++) {
+        struct node *node = request_recorded(map, filter, names->items[i], need);
+        while (node && filter != map->state->given && node->loaded.index > filter->loaded.index) {
+            struct loaded *passed = map->objects[node->loaded.index - 1];
+            map->objects[++passed->index] = passed;
+            map->objects[--node->loaded.index] = &node->loaded;
+        }
     }
+}
+
+static void load_needs(struct link_map *map, struct node *node)
+{
+    const struct dso *dso = node->loaded.dso;
+    node->has_needs = true;
+    if (!dso)
+        return;
+    for (size_t i = 0; i < dso->needed.count; i++)
+        node->loaded.needs[i] =
+            &request_recorded(map, node, dso->needed.items[i], NEED_REQUIRED)->loaded;
+    load_filtees(map, node, &dso->filters, NEED_REQUIRED);
+    load_filtees(map, node, &dso->auxiliaries, NEED_OPTIONAL);
 }
 
 static void load_from(struct link_map *map, size_t first)
 {
     for (size_t i = first; i < map->count; i++)
-        load_needs(map, map->objects[i]);
+        while (!((struct node *)map->objects[i])->has_needs)
+            load_needs(map, (struct node *)map->objects[i]);
 }
 
 static void load_preloads(struct link_map *map)
@@ -187,9 +202,9 @@ static void load_preloads(struct link_map *map)
     strlist_add_words(&names, state->loader->preload, map->is_musl ? ": \t\n\v\f\r" : ": ");
     for (size_t i = 0; i < names.count; i++)
         if (!map->is_secure || (!map->is_musl && !strchr(names.items[i], '/')))
-            request(map, asker, names.items[i], true);
+            request(map, asker, names.items[i], NEED_PRELOAD);
     for (size_t i = 0; i < state->interpreter->preloads.count; i++)
-        request(map, asker, state->interpreter->preloads.items[i], true);
+        request(map, asker, state->interpreter->preloads.items[i], NEED_PRELOAD);
 }
 
 /* The loader is in memory from the start, but takes its place when it is first asked for. */
@@ -274,9 +289,7 @@ bool loader_start(struct loader *loader, const char *path, struct link_map *map,
     }
     /* A host has loaded its preloads, and all that they need, before it opens a library. */
     load_from(map, 1);
-    size_t first = map->count;
-    load_needs(map, map->objects[0]);
-    load_from(map, first);
+    load_from(map, 0);
     return true;
 }
 
@@ -285,7 +298,7 @@ const struct loaded *loader_dlopen(struct loader *loader, struct link_map *map, 
     AUTO_FREE char *inside = files_name_inside(&loader->files, name);
     size_t first = map->count;
     map->group_count++;
-    struct node *node = request(map, map->state->given, inside, false);
+    struct node *node = request(map, map->state->given, inside, NEED_REQUIRED);
     load_from(map, first);
     return &node->loaded;
 }
@@ -331,21 +344,4 @@ void link_map_free(struct link_map *map)
     table_free(&state->missing, NULL);
     free(state);
     *map = (struct link_map){0};
-}
-
-const char *found_by_name(enum found_by found_by)
-{
-    static const char *const names[] = {
-        [FOUND_NOWHERE] = "not found",
-        [FOUND_GIVEN] = "given",
-        [FOUND_INTERPRETER] = "interpreter",
-        [FOUND_PRELOAD] = "LD_PRELOAD",
-        [FOUND_PATH] = "path",
-        [FOUND_RPATH] = "RPATH",
-        [FOUND_LIBRARY_PATH] = "LD_LIBRARY_PATH",
-        [FOUND_RUNPATH] = "RUNPATH",
-        [FOUND_CACHE] = "ld.so.cache",
-        [FOUND_SYSTEM] = "system",
-    };
-    return names[found_by];
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "elf/loader/rules.h"
 
@@ -26,10 +25,12 @@ bool musl_provides(const char *name)
 static const char *node_origin(struct link_state *state, struct node *node)
 {
     bool is_program = node == state->given && state->is_program;
+    const char *path = node->loaded.path, *slash = strrchr(path, '/');
     if (!node->origin)
-        node->origin = is_program ? files_real_parent(&state->loader->files, node->loaded.path)
-                                  : path_parent(node->loaded.path);
-    return state->is_secure && (is_program || *node->origin != '/') ? NULL : node->origin;
+        node->origin = is_program ? files_real_parent(&state->loader->files, path)
+                       : slash    ? xstrndup(path, (size_t)(slash - path))
+                                  : xstrdup(".");
+    return state->is_secure && (is_program || *path != '/') ? NULL : node->origin;
 }
 
 /* Unlike glibc, musl reads $ORIGINAL as $ORIGIN and "AL", splits after it has replaced, and

@@ -21,6 +21,7 @@ struct node {
     struct strlist directories; /* its RUNPATH or RPATH, expanded once it is wanted */
     bool has_directories;
     bool has_short_name; /* musl remembers one name for a file */
+    bool has_needs;      /* its dependencies have been asked for */
     bool is_listed;
 };
 
