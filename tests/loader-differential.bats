@@ -50,7 +50,7 @@ run_graph() {
     done
     ((${#programs[@]} > 20))
     local interpreter
-    interpreter=$(readelf -lW "$TEMPLATES/$LIBC" | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+    interpreter=$(interpreter)
     for file in "${programs[@]}"; do
         echo "$file"
         "$interpreter" --list "$file"

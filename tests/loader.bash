@@ -1,5 +1,5 @@
 # Tiny ELF files for the loader model's tests, and its answer beside a real run's.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 
 TEMPLATES=$BATS_FILE_TMPDIR
 LIBC=libc.so.6
@@ -10,11 +10,14 @@ PREDICTION='[.objects[] | select(.path or .needed_by)]
     | (map(select(.path | not) | "stops at " + (.name | split("/")[-1]))[0] // .[].path)'
 
 build_templates() {
-    ld -shared -z now -z noseparate-code -z noexecstack -o "$TEMPLATES/library" "$(
-        cc -c -x c /dev/null -o "$TEMPLATES/empty.o" && echo "$TEMPLATES/empty.o"
-    )"
+    cc -c -x c /dev/null -o "$TEMPLATES/empty.o"
+    ld -shared -z now -z noseparate-code "$TEMPLATES/empty.o" -o "$TEMPLATES/library"
     cc -D_GNU_SOURCE -s "$FIXTURES/loader/probe.c" -o "$TEMPLATES/libc.so.6"
     musl-gcc -D_GNU_SOURCE -s "$FIXTURES/loader/probe.c" -o "$TEMPLATES/libc.so"
+}
+
+interpreter() {
+    readelf -lW "$TEMPLATES/$LIBC" | sed -n 's/.*interpreter: \(.*\)]/\1/p'
 }
 
 # library FILE [NEEDED | soname=S | rpath=P | runpath=P | flags=N]...

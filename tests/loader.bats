@@ -35,10 +35,6 @@ patch() {
     printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-interpreter() {
-    readelf -lW "$TEMPLATES/$LIBC" | sed -n 's/.*interpreter: \(.*\)]/\1/p'
-}
-
 # A root with the system's loader and C library, an empty ld.so.conf, and /app that needs liba.so.
 make_tree() {
     TREE=$PWD/tree
@@ -46,7 +42,7 @@ make_tree() {
     cp --parents "$(interpreter)" tree
     install -D "$(cc -print-file-name=libc.so.6)" tree/usr/lib/libc.so.6
     : >tree/etc/ld.so.conf
-    program tree/app liba.so "$@"
+    program tree/app liba.so
 }
 
 make_cache() {

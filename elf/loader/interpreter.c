@@ -154,7 +154,7 @@ struct interpreter *interpreter_for(struct interpreter **known, struct files *fi
 {
     const struct architecture *architecture = architecture_of(&dso->header);
     AUTO_FREE char *usual = dso->interpreter ? NULL : usual_interpreter(dso, architecture);
-    const char *path = usual ? usual : dso->interpreter;
+    const char *path = dso->interpreter ? dso->interpreter : usual;
     for (; *known; known = &(*known)->next)
         if ((*known)->architecture == architecture &&
             (*known)->kind.e_machine == dso->header.e_machine && text_equal((*known)->path, path))
