@@ -27,8 +27,10 @@ struct mapped *bindings_file(struct bindings *bindings, const struct dso *dso)
     file->identity[0] = dso->status.st_dev;
     file->identity[1] = dso->status.st_ino;
     struct error error;
+    struct relocations cursor;
     if (!dso_open(&file->dso, dso->path, DSO_MAPPED, &error) ||
-        !symbols_read(&file->symbols, &file->dso, &error))
+        !symbols_read(&file->symbols, &file->dso, &error) ||
+        !relocations_begin(&cursor, &file->dso, &error))
         file->problem = xstrdup(error.text);
     /* The mapping is all that is needed, and a tree can hold more files than may be open. */
     if (file->dso.elf && elf_cntl(file->dso.elf, ELF_C_FDREAD) == 0) {
@@ -94,7 +96,7 @@ struct imports bindings_imports(const struct mapped *file)
         bool is_copy = is_program && symbol.defined && symbol.type != STT_TLS &&
                        symbol.value == relocation.address;
         seen[index] = is_copy || !is_program || !symbol.defined;
-        if ((is_copy || !symbol.defined) && symbol.binding == STB_GLOBAL)
+        if (is_copy || (!symbol.defined && symbol.binding == STB_GLOBAL))
             imports_add(&imports, (struct import){index, symbols_hash(symbol.name), is_copy});
     }
     return imports;

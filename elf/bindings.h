@@ -22,7 +22,7 @@ struct imports {
 struct mapped {
     struct dso dso;
     struct symbols symbols;
-    char *problem; /* why it has no symbols, if it could not be read */
+    char *problem; /* why its symbols or relocations could not be read, or NULL */
 
     /* The imports that its direct dependencies leave open, which are few; and those dependencies.
      */
@@ -38,13 +38,16 @@ struct bindings {
     struct mapped *files;
 };
 
+#define AUTO_BINDINGS __attribute__((cleanup(bindings_free)))
+
 /* `dso` is one of a link map's, or any other that was opened. Never NULL. */
 struct mapped *bindings_file(struct bindings *bindings, const struct dso *dso);
 /* Unmaps a file, so that a tree of any size can be walked. */
 void bindings_forget(struct bindings *bindings, const struct dso *dso);
 void bindings_free(struct bindings *bindings);
 
-/* The strong imports and the copies that a file's relocations use. The caller frees `items`. */
+/* The strong imports that a file's relocations use, and its copies, weak ones too. The caller frees
+ * `items`. */
 struct imports bindings_imports(const struct mapped *file);
 /* The index of the definition in `provider` that an import binds to, or 0. */
 size_t bindings_match(const struct mapped *provider, const struct mapped *user,

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "elf/relocations.h"
+#include "elf/bindings.h"
 
 /* What dlopen can count on finding of glibc's spare static TLS. musl has none. */
 enum {
@@ -211,45 +211,42 @@ static void compare_use(const struct subject *subject, const struct symbol *use,
         report_name(subject, ABI_SYMBOLIC, ABI_PROBLEM);
 }
 
-/* Each machine has its own number for a copy relocation, but on all it is the one that fills the
- * very symbol that it names. */
-static bool mark_copies(const struct dso *dso, const struct symbols *symbols, bool *copied,
-                        struct error *error)
+/* Gives the number of the family's symbols that the file uses. */
+static size_t compare_uses(const struct abi *abi, const struct mapped *file,
+                           struct abi_report *report)
 {
-    struct relocations cursor;
-    if (!relocations_begin(&cursor, dso, error))
-        return false;
-    for (struct relocation relocation; relocations_next(&cursor, &relocation);) {
-        struct symbol symbol = symbols_at(symbols, relocation.symbol);
-        if (symbol.defined && symbol.value == relocation.address)
-            copied[relocation.symbol] = true;
+    AUTO_FREE bool *copied = XCNEWVEC(bool, file->symbols.count);
+    struct imports imports = bindings_imports(file);
+    for (size_t i = 0; i < imports.count; i++)
+        copied[imports.items[i].index] = imports.items[i].is_copy;
+    free(imports.items);
+    size_t count = 0;
+    for (size_t i = 1; i < file->symbols.count; i++) {
+        struct symbol use = symbols_at(&file->symbols, i);
+        const struct abi_name *name = use.defined && !copied[i] ? NULL : abi_find(abi, use.name);
+        if (!name || !abi_may_supply(abi->family, &use))
+            continue;
+        count++;
+        compare_use(&(struct subject){abi, name, use.version, report}, &use, copied[i]);
     }
-    return true;
+    return count;
 }
 
 bool abi_compare_for(const struct abi *abi, const char *path, struct abi_report *report,
                      size_t *imports, struct error *error)
 {
     AUTO_DSO struct dso dso = {0};
-    AUTO_SYMBOLS struct symbols symbols = {0};
-    if (!dso_open(&dso, path, DSO_MAPPED, error) || !symbols_read(&symbols, &dso, error))
+    if (!dso_open(&dso, path, DSO_MAPPED, error))
         return false;
     if (dso.header.e_type != ET_DYN && dso.header.e_type != ET_EXEC)
         return fail(error, "%s is not a program or a shared library; link it first", path);
     if (dso.header.e_machine != abi->builds->dso.header.e_machine)
         return fail(error, "%s is for another machine than %s", path, abi->family->soname);
-    AUTO_FREE bool *copied = XCNEWVEC(bool, symbols.count);
-    if (dso_is_program(&dso) && !mark_copies(&dso, &symbols, copied, error))
-        return false;
-    *imports = 0;
-    for (size_t i = 1; i < symbols.count; i++) {
-        struct symbol use = symbols_at(&symbols, i);
-        const struct abi_name *name = use.defined && !copied[i] ? NULL : abi_find(abi, use.name);
-        if (!name || !abi_may_supply(abi->family, &use))
-            continue;
-        ++*imports;
-        compare_use(&(struct subject){abi, name, use.version, report}, &use, copied[i]);
-    }
+    AUTO_BINDINGS struct bindings bindings = {0};
+    const struct mapped *file = bindings_file(&bindings, &dso);
+    if (file->problem)
+        return fail(error, "%s", file->problem);
+    *imports = compare_uses(abi, file, report);
     /* A program loads the runtime at start-up, when there is room for any amount. */
     if (!dso_is_program(&dso) && (*imports || strlist_contains(&dso.needed, abi->family->soname)))
         compare_static_tls(abi, report);

@@ -162,6 +162,36 @@ cured() {
     clean app
 }
 
+@test "copy-relocation: a weak variable counts too" {
+    library libdata.so '__attribute__((weak)) int counter; int data_get(void) { return counter; }'
+    soflav adopt libs data one=libdata.so
+    data/bin/cc -fno-pic -no-pie -xc - -ldata -o app <<<'extern int counter; int main(void) { return counter; }'
+    finds copy-relocation app
+}
+
+@test "static-runtime: a program holds the runtime and names the shared one too" {
+    shared=("-Wl,--no-as-needed,-rpath,$LAYOUT/thr" "$LAYOUT/thr/libtoy.so.1")
+    toy_program app "$TOY/toy.c" -DFLAVOUR=static -s "${shared[@]}"
+    assert_equal "$(./app)" static
+    finds static-runtime app
+    run -1 soflav retarget debug app
+    assert_output --partial 'linked statically'
+}
+
+@test "a program that only interposes the witness holds no runtime" {
+    echo 'const char *toy_flavour(void) { return "mine"; }' >mine.c
+    toy_program app mine.c -Wl,--no-as-needed,-rpath,"$LAYOUT/thr" "$LAYOUT/thr/libtoy.so.1"
+    clean app
+}
+
+@test "damaged-file: a relocation table that runs past the end of the file" {
+    library libbad.so 'int absent(void); int f(void) { return absent(); }'
+    table=$(readelf -d libbad.so | awk '/^Dynamic section/ { print $5 }')
+    entry=$(readelf -d libbad.so | awk '/^ 0x/ { if (/PLTRELSZ/) print n; n++ }')
+    printf '\x7f' | dd of=libbad.so bs=1 seek=$((table + entry * 16 + 11)) conv=notrunc status=none
+    finds damaged-file .
+}
+
 @test "needs-threads: a threaded library in a program without threads" {
     cp "$PARTS/libfoo.so" .
     soflav cc "$PARTS/main.o" -L. -lfoo -lHSrts -Wl,-rpath,"$PWD" -o app
