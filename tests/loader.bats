@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # One test for each rule of the loader. Each compares explain's answer with a real run.
-# shellcheck disable=SC2016,SC2030,SC2031
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034
 
 load common
 load loader
@@ -26,7 +26,6 @@ agree() {
     "${launch[@]}" soflav explain --json "${options[@]}" "$1" "${plugins[@]/#/--dlopen=}" >json || :
     output=$(jq -r "($PREDICTION), \"--\", (.objects[] | \"\(.name) by \(.found_by)\")" json)
     assert_equal "${output%%$'\n--'*}" "$real"
-    # shellcheck disable=SC2034
     mapfile -t lines <<<"$output"
 }
 
