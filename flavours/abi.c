@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "elf/bindings.h"
+#include "flavours/embedded.h"
 
 /* What dlopen can count on finding of glibc's spare static TLS. musl has none. */
 enum {
@@ -242,6 +243,11 @@ bool abi_compare_for(const struct abi *abi, const char *path, struct abi_report 
         return fail(error, "%s is not a program or a shared library; link it first", path);
     if (dso.header.e_machine != abi->builds->dso.header.e_machine)
         return fail(error, "%s is for another machine than %s", path, abi->family->soname);
+    if (dso_is_program(&dso) && embedded_runtime(abi->family, &dso))
+        return fail(error,
+                    "%s has the runtime linked statically, so no flavour can stand in; link it "
+                    "with the shared %s",
+                    path, abi->family->soname);
     AUTO_BINDINGS struct bindings bindings = {0};
     const struct mapped *file = bindings_file(&bindings, &dso);
     if (file->problem)

@@ -1,4 +1,5 @@
 /* Findings about how libraries are looked for: not found, found by luck, bad search entries. */
+#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -72,6 +73,14 @@ static char *other_builds(const struct loaded *object)
     return builds.count ? strlist_join(&builds, ", ") : NULL;
 }
 
+/* No search path leads to an interpreter, or to a name with a slash. */
+static const char *link_remedy(const struct link_map *map, const char *name)
+{
+    if (text_equal(name, map->objects[0]->dso->interpreter))
+        return "-Wl,--dynamic-linker=FILE";
+    return strchr(name, '/') ? "a build of it that has a SONAME" : "-Wl,-rpath,DIRECTORY";
+}
+
 static void report_not_found(struct findings *findings, const struct link_map *map,
                              const struct loaded *object)
 {
@@ -86,8 +95,8 @@ static void report_not_found(struct findings *findings, const struct link_map *m
                          others ? others : "", NULL);
     char *fix = preload  ? xstrdup("correct LD_PRELOAD")
                 : others ? xasprintf("rebuild %s against the installed build", asker)
-                         : xasprintf("install %s, or relink %s with -Wl,-rpath,DIRECTORY",
-                                     object->name, asker);
+                         : xasprintf("install %s, or relink %s with %s", object->name, asker,
+                                     link_remedy(map, object->name));
     findings_add(findings, "not-found", asker, cause, fix);
 }
 
@@ -148,9 +157,12 @@ static void find_luck(struct findings *findings, struct loader *loader, const st
     }
 }
 
+/* To the loader, a longer name such as $ORIGINAL is plain text. */
 static bool is_anchored(const char *entry)
 {
-    return *entry == '/' || text_after(entry, "$ORIGIN") || text_after(entry, "${ORIGIN}");
+    const char *rest = text_after(entry, "$ORIGIN");
+    return *entry == '/' || text_after(entry, "${ORIGIN}") ||
+           (rest && !isalnum((unsigned char)*rest) && *rest != '_');
 }
 
 static char *fix_rpath(const struct link_map *map, struct catalogue *catalogue,

@@ -182,3 +182,12 @@ setup() {
         done
     done
 }
+
+@test "no flavour can stand in for a runtime that is linked statically" {
+    echo 'const char *toy_flavour(void) { return "one"; }' >one.c
+    cc -shared -fPIC one.c -Wl,-soname,libone.so -o libone.so
+    soflav adopt libs one only=libone.so
+    cc "$FIXTURES"/layout/{main,client}.c one.c -o app
+    run -1 soflav --layout one abi app
+    assert_output --partial 'linked statically'
+}

@@ -192,6 +192,23 @@ cured() {
     finds damaged-file .
 }
 
+@test "a name that only starts with ORIGIN is a relative entry" {
+    library libplain.so '' -Wl,-rpath,'$ORIGIN:$ORIGINAL/lib'
+    finds relative-search-entry libplain.so
+    cured libplain.so
+}
+
+@test "not-found suggests no search path where the loader would not search" {
+    cc -xc - -Wl,--dynamic-linker="$PWD/absent" -o app <<<'int main(void) { return 0; }'
+    finds not-found app
+    assert_regex "$FIX" dynamic-linker
+    cc -shared -xc /dev/null -o libgone.so
+    library libuser.so '' "$PWD/libgone.so"
+    rm libgone.so
+    finds not-found libuser.so
+    assert_regex "$FIX" SONAME
+}
+
 @test "needs-threads: a threaded library in a program without threads" {
     cp "$PARTS/libfoo.so" .
     soflav cc "$PARTS/main.o" -L. -lfoo -lHSrts -Wl,-rpath,"$PWD" -o app
