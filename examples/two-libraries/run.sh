@@ -28,6 +28,6 @@ build stock ghc
 load stock || echo "failed with status $?"
 
 echo "== through a layout"
-soflav adopt ghc "$work/rts"
+soflav adopt ghc "$work/rts" >/dev/null
 build adopted "$work/rts/bin/ghc"
 load adopted
