@@ -1,0 +1,17 @@
+/* A faster start for a program or a foreign library: its NEEDED entries in the order that ends
+ * symbol look-ups early. The order changes nothing else: in every flavour each symbol binds where
+ * it did, and constructors that could tell run as they did. docs/startup.md has the rules. */
+#ifndef SOFLAV_FLAVOURS_ORDER_H
+#define SOFLAV_FLAVOURS_ORDER_H
+
+#include "elf/loader.h"
+#include "flavours/family.h"
+
+/* Fills the empty `needed` with a permutation of the NEEDED list of the map's first object, for
+ * edit_copy. Returns false, with `needed` still empty, if the list is best left alone: nothing can
+ * be gained safely, or a file of the map is missing or unreadable. The family's other flavours are
+ * read from its directory. Objects that move are found as before only if one directory answers
+ * each name, which the caller checks by loading the edited file. */
+bool order_needed(const struct link_map *map, const struct family *family, struct strlist *needed);
+
+#endif
