@@ -13,7 +13,7 @@ struct request {
     struct inquiry inquiry;
     struct explain_style style;
     const char *root;
-    bool json, dot;
+    bool json, dot, startup;
 };
 
 void explain_paint(const struct explain_style *style, const char *colour, const char *text)
@@ -45,17 +45,23 @@ static bool explain_file(struct request *request, const char *file, bool is_last
 {
     AUTO_EXPLANATION struct explanation explanation = {0};
     struct error error;
-    if (!explanation_make(&explanation, &request->inquiry, file, &error)) {
+    AUTO_STARTUP struct startup startup = {0};
+    const char *bind_now = getenv("LD_BIND_NOW");
+    if (!explanation_make(&explanation, &request->inquiry, file, &error) ||
+        (request->startup &&
+         !startup_count(&startup, &explanation.map, bind_now && *bind_now, &error))) {
         fflush(stdout); /* keeps the order where both streams go to one place */
         error_print(&error);
         return false;
     }
     if (request->json) {
-        explain_print_json(&explanation);
+        explain_print_json(&explanation, request->startup ? &startup : NULL);
     } else if (request->dot) {
         explain_print_dot(&explanation);
     } else {
         print_text(&explanation, &request->style);
+        if (request->startup)
+            explain_print_startup(&explanation, &startup, &request->style);
         if (!is_last)
             putchar('\n');
     }
@@ -77,9 +83,13 @@ static bool add_layout(const struct cli *cli, struct inquiry *inquiry, struct er
 static void read_options(struct cli *cli, int argc, char **argv, struct request *request)
 {
     static const struct option options[] = {
-        {"dlopen", required_argument, NULL, 'o'}, {"root", required_argument, NULL, 'r'},
-        {"json", no_argument, NULL, 'j'},         {"dot", no_argument, NULL, 'd'},
-        {"all", no_argument, NULL, 'a'},          {0},
+        {"dlopen", required_argument, NULL, 'o'},
+        {"root", required_argument, NULL, 'r'},
+        {"json", no_argument, NULL, 'j'},
+        {"dot", no_argument, NULL, 'd'},
+        {"all", no_argument, NULL, 'a'},
+        {"startup", no_argument, NULL, 's'},
+        {0},
     };
     for (int option; (option = cli_next_option(cli, argc, argv, "a", options)) != -1;) {
         if (option == 'o')
@@ -87,6 +97,7 @@ static void read_options(struct cli *cli, int argc, char **argv, struct request 
         else if (option == 'r')
             request->root = optarg;
         request->json |= option == 'j';
+        request->startup |= option == 's';
         request->dot |= option == 'd';
         request->style.all |= option == 'a';
     }
@@ -103,6 +114,8 @@ static int explain_files(struct cli *cli, struct request *request, char **files)
         return cli_usage_error(cli, "no file given");
     if (request->json && request->dot)
         return cli_usage_error(cli, "give --json or --dot, not both");
+    if (request->startup && request->dot)
+        return cli_usage_error(cli, "give --startup or --dot, not both");
     if (strlist_contains(&request->inquiry.dlopens, ""))
         return cli_usage_error(cli, "--dlopen is empty; give it a library's name or path");
     if (request->root && !path_is_directory(request->root)) {
@@ -144,6 +157,7 @@ const struct command command_explain = {
     .options = "  --dlopen LIB  then open LIB, as a plugin host does; may be repeated\n"
                "  --root DIR    take absolute paths inside DIR\n"
                "  -a, --all     also list the needs that something loaded earlier answers\n"
+               "  --startup     count the loader's work: look-ups, failed opens and relocations\n"
                "  --json        print one JSON object for each FILE\n"
                "  --dot         print a Graphviz graph for each FILE\n",
     .example = "soflav explain ./host --dlopen ./plugin.so",

@@ -2,6 +2,7 @@
 #ifndef SOFLAV_CLI_EXPLAIN_H
 #define SOFLAV_CLI_EXPLAIN_H
 
+#include "elf/startup.h"
 #include "flavours/explanation.h"
 
 struct explain_style {
@@ -23,7 +24,10 @@ const struct verdict *explain_verdict_on(const struct explanation *explanation,
 void explain_print_tree(const struct explanation *explanation, const struct explain_style *style);
 void explain_print_sentences(const struct explanation *explanation,
                              const struct explain_style *style);
-void explain_print_json(const struct explanation *explanation);
+void explain_print_startup(const struct explanation *explanation, const struct startup *startup,
+                           const struct explain_style *style);
+/* `startup` may be NULL. */
+void explain_print_json(const struct explanation *explanation, const struct startup *startup);
 void explain_print_dot(const struct explanation *explanation);
 
 #endif

@@ -89,7 +89,30 @@ static void put_dlopens(const struct explanation *explanation)
     putchar(']');
 }
 
-void explain_print_json(const struct explanation *explanation)
+static void put_cost(const struct startup_cost *cost)
+{
+    printf("\"relocations\": %zu, \"lookups\": %zu, \"walked\": %zu, \"answered\": %zu, "
+           "\"failed_opens\": %zu",
+           cost->relocations, cost->lookups, cost->walked, cost->answered, cost->failed_opens);
+}
+
+static void put_startup(const struct explanation *explanation, const struct startup *startup)
+{
+    fputs(", \"startup\": {", stdout);
+    put_cost(&startup->total);
+    fputs(", \"objects\": [", stdout);
+    for (size_t i = 0; i < startup->count; i++) {
+        const struct loaded *object = explanation->map.objects[i];
+        put_text(i ? ", {\"name\": " : "{\"name\": ", object->name);
+        put_text(", \"path\": ", path_of(explanation, object));
+        fputs(", ", stdout);
+        put_cost(&startup->objects[i]);
+        putchar('}');
+    }
+    fputs("]}", stdout);
+}
+
+void explain_print_json(const struct explanation *explanation, const struct startup *startup)
 {
     const struct verdicts *verdicts = &explanation->verdicts;
     put_text("{\"file\": ", explanation->file);
@@ -107,5 +130,7 @@ void explain_print_json(const struct explanation *explanation)
     putchar_unlocked(']');
     if (explanation->dlopens->count)
         put_dlopens(explanation);
+    if (startup)
+        put_startup(explanation, startup);
     fputs("}\n", stdout);
 }

@@ -37,6 +37,7 @@ struct loaded {
     const struct loaded **needs;     /* what answers each of dso->needed, in that order */
     size_t group;                    /* 0 at start-up, N for the Nth dlopen */
     bool is_unloaded;                /* its dlopen was undone */
+    size_t failed_opens;             /* how many files the loader tries in vain to open for it */
 
     /* If it is not found: */
     struct strlist searched; /* the places tried, in order */

@@ -29,6 +29,9 @@ bool explanation_make(struct explanation *explanation, struct inquiry *inquiry, 
     struct catalogue *catalogue = &inquiry->catalogue;
     if (!loader_start(inquiry->loader, file, map, error))
         return false;
+    GElf_Half type = map->objects[0]->dso->header.e_type;
+    if (type != ET_EXEC && type != ET_DYN)
+        return fail(error, "%s: not a program or a shared library", file);
     size_t groups = inquiry->dlopens.count + 1;
     explanation->opened = XCNEWVEC(const struct loaded *, groups);
     explanation->refused = XCNEWVEC(bool, groups);

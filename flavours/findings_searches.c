@@ -97,7 +97,7 @@ static void report_not_found(struct findings *findings, const struct link_map *m
                 : others ? xasprintf("rebuild %s against the installed build", asker)
                          : xasprintf("install %s, or relink %s with %s", object->name, asker,
                                      link_remedy(map, object->name));
-    findings_add(findings, "not-found", asker, cause, fix);
+    findings_add(findings, "not-found", asker, cause, fix)->is_warning = preload;
 }
 
 static char *fix_search_path(const struct dso *dso, const struct strlist *entries)

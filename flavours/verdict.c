@@ -74,10 +74,9 @@ static const struct flavour *choice_of(struct catalogue *catalogue, const struct
     if (!strlist_contains(needed, family->soname))
         return NULL;
     const struct flavour *choice = catalogue_choice(catalogue, object, family);
-    /* Every library records the default. It counts as a choice only in a file that the user named:
-     * the given one, or the first of a dlopen. */
-    bool named = !object->needed_by || object->needed_by->group != object->group;
-    return named || choice != family_default(family) ? choice : NULL;
+    /* Every library records the default. It counts as a choice only in the given file or a
+     * preloaded one. */
+    return !object->needed_by || choice != family_default(family) ? choice : NULL;
 }
 
 static void find_unmet(struct verdict *verdict, const struct link_map *map,

@@ -201,3 +201,31 @@ overridden() {
     SOFLAV_CC=$BIN/app run -0 soflav --layout "$LAYOUT" run debug -- "$LAYOUT/bin/cc"
     assert_output debug
 }
+
+@test "an object file is an error" {
+    run -1 soflav explain "$BIN/main.o"
+    assert_output --partial 'main.o: not a program or a shared library'
+}
+
+@test "a missing preload is a warning, as it is to the loader" {
+    run -0 env LD_PRELOAD=libgone.so "$BIN/app"
+    run -0 env LD_PRELOAD=libgone.so soflav explain --json "$BIN/app"
+    assert_equal "$(grep '^{' <<<"$output" | jq -c '[.findings[] | .code, .severity]')" \
+        '["not-found","warning"]'
+}
+
+@test "the library that a filter stands for is in the tree" {
+    cc -shared -xc /dev/null -o libreal.so
+    cc -shared -xc /dev/null -Wl,-F,libreal.so,-rpath,"$PWD" -o libfilter.so
+    cc "$TOY/host.c" -L. -Wl,--no-as-needed,-rpath,"$PWD" -lfilter -o app
+    run -0 soflav explain ./app
+    assert_line "│   └── libreal.so => $PWD/libreal.so [RUNPATH]"
+    run -0 soflav explain ./libfilter.so
+    assert_line --partial "── libreal.so => $PWD/libreal.so [RUNPATH]"
+}
+
+@test "a plugin that only records the default has no unmet choice" {
+    run -0 soflav explain "$BIN/host" --dlopen "$BIN/thr.so" --dlopen "$BIN/libclient.so"
+    assert_output --partial 'runs on the thr flavour'
+    refute_output --partial 'asks for'
+}

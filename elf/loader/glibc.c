@@ -159,6 +159,7 @@ static int try_file(struct search *search, const char *path)
     struct link_state *state = search->state;
     const struct file *file = files_open(&state->loader->files, path);
     if (file->open_errno) {
+        search->failed_opens++;
         if (file->open_errno != ENOENT)
             note_passed_over(search, path, strerror(file->open_errno));
         return file->open_errno;
@@ -206,26 +207,68 @@ static const struct strlist *hwcaps_directories(struct link_state *state, const 
     return found;
 }
 
+struct visit {
+    size_t absent; /* how many of the places in a directory are known not to exist */
+    size_t list;   /* the last list that led here */
+};
+
+/* The loader learns that a place is absent by failing to open a file in it. It remembers that
+ * unless the directory is relative. */
+static void count_absent(struct search *search, struct visit *visit, const char *directory,
+                         size_t absent)
+{
+    if (absent <= visit->absent)
+        return;
+    search->failed_opens += absent - visit->absent;
+    if (*directory == '/')
+        visit->absent = absent;
+}
+
+/* How many hwcaps directories come before `place`, whether they exist or not. */
+static size_t places_before(const struct strlist *names, const char *directory, const char *place)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        AUTO_FREE char *path = entry_join(directory, names->items[i]);
+        if (text_equal(path, place))
+            return i;
+    }
+    return names->count;
+}
+
 static int try_directory(struct search *search, const char *directory)
 {
+    struct link_state *state = search->state;
+    void **slot = table_slot(&state->visits, directory);
+    struct visit *visit = *slot ? *slot : (*slot = XCNEW(struct visit));
+    if (visit->list == state->lists_tried) /* the loader drops a list's repeated entries */
+        return ENOENT;
+    visit->list = state->lists_tried;
     if (search->searched)
         strlist_add(search->searched, *directory ? directory : ".");
-    if (*directory == '/' && !files_is_directory(&search->state->loader->files, directory))
+    const struct strlist *names = &state->interpreter->hwcaps.subdirectories;
+    if (*directory == '/' && !files_is_directory(&state->loader->files, directory)) {
+        count_absent(search, visit, directory, names->count + 1);
         return ENOENT;
-    const struct strlist *better = hwcaps_directories(search->state, directory);
-    int result = ENOENT;
-    for (size_t i = 0; i <= better->count && result; i++) {
-        AUTO_FREE char *path =
-            entry_join(i < better->count ? better->items[i] : directory, search->name);
-        result = try_file(search, path);
     }
-    return result;
+    const struct strlist *better = hwcaps_directories(state, directory);
+    for (size_t i = 0; i < better->count; i++) {
+        AUTO_FREE char *path = entry_join(better->items[i], search->name);
+        if (try_file(search, path) != 0)
+            continue;
+        count_absent(search, visit, directory,
+                     places_before(names, directory, better->items[i]) - i);
+        return 0;
+    }
+    count_absent(search, visit, directory, names->count - better->count);
+    AUTO_FREE char *path = entry_join(directory, search->name);
+    return try_file(search, path);
 }
 
 /* Whether the search ends in this list. An unusual error abandons the rest of the list. */
 static bool try_list(struct search *search, const struct strlist *list, enum found_by rule)
 {
     search->found_by = rule;
+    search->state->lists_tried++;
     int result = ENOENT;
     for (size_t i = 0; i < list->count && (result == ENOENT || result == EACCES); i++)
         result = try_directory(search, list->items[i]);

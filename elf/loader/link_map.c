@@ -145,6 +145,8 @@ static struct node *request(struct link_map *map, struct node *asker, const char
             node = node_of_found(map, &search);
         else if (need != NEED_OPTIONAL)
             node = node_of_missing(map, &search);
+        if (node || asker)
+            (node ? node : asker)->loaded.failed_opens += search.failed_opens;
         free(search.path);
         free(search.problem);
     }
@@ -342,6 +344,7 @@ void link_map_free(struct link_map *map)
     table_free(&state->by_name, NULL);
     table_free(&state->by_identity, NULL);
     table_free(&state->missing, NULL);
+    table_free(&state->visits, free);
     free(state);
     *map = (struct link_map){0};
 }

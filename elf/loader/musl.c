@@ -57,6 +57,7 @@ static bool try_file(struct search *search, const char *path)
 {
     const struct file *file = files_open(&search->state->loader->files, path);
     int errnum = file->open_errno;
+    search->failed_opens += errnum != 0;
     if (errnum == ENOENT || errnum == ENOTDIR || errnum == EACCES || errnum == ENAMETOOLONG)
         return false;
     const GElf_Ehdr *header = &file->dso.header, *kind = &search->state->interpreter->kind;

@@ -32,6 +32,8 @@ struct link_state {
     bool is_program, is_secure;
     struct strlist library_path;
     struct table by_name, by_identity, missing; /* of nodes */
+    struct table visits;                        /* directory -> what glibc has learnt of it */
+    size_t lists_tried;
 };
 
 /* The search for one name. The rules fill in the second half. */
@@ -47,6 +49,7 @@ struct search {
     enum found_by found_by;
     struct node *path_owner;
     char *problem;
+    size_t failed_opens;
 };
 
 void glibc_read_library_path(struct link_state *state);
