@@ -8,7 +8,6 @@ source "$(dirname "$0")/common.bash"
 
 SOURCES=$ROOT/bench/startup
 FIGURES=$BUILD/bench/startup.tsv
-UNORDERED=-optl-Wl,--no-order-needed
 declare -A PACKAGE=([hello]=base [aeson]=aeson [pandoc]=pandoc [cabal]=Cabal [ghc]=ghc)
 read -ra PROGRAMS <<<"${SOFLAV_BENCH_PROGRAMS:-hello aeson pandoc cabal ghc}"
 mapfile -t FLAVOURS < <(sed -n 's/^FLAVOUR(\([a-z_]*\),.*/\1/p' "$ROOT/flavours/table.def")
@@ -199,7 +198,7 @@ measure_links() {
     table 'The link (ms)' Program 'ghc -dynamic' 'Wrapper, unordered' Wrapper 'Ordering costs'
     for name in "${PROGRAMS[@]}"; do
         line=(-v0 -fforce-recomp -dynamic -package "${PACKAGE[$name]}" "stock/$name.o" -o linked)
-        race 3 ghc "${line[@]}" --vs rts/bin/ghc "${line[@]}" "$UNORDERED" \
+        race 7 ghc "${line[@]}" --vs env SOFLAV_NO_ORDER=1 rts/bin/ghc "${line[@]}" \
             --vs rts/bin/ghc "${line[@]}"
         row "$name" "${MS[@]}" "$(ratio "${MS[2]}" "${MS[1]}")"
     done
@@ -227,6 +226,7 @@ mkdir -p "${SOFLAV_BENCH_DIR:-$SCRATCH}/startup" "$BUILD/bench"
 cd -P "${SOFLAV_BENCH_DIR:-$SCRATCH}/startup"
 rm -rf rts wrapped plain fused bundles
 mkdir -p stock static wrapped plain fused
+unset SOFLAV_NO_ORDER
 soflav adopt ghc rts >&2
 cat "$ROOT"/docs/{commands,explain}.md >input.md
 jq -n '[range(5000) | {id: ., name: "item \(.) é", parts: [. / 8, null, true]}]' >input.json

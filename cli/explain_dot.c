@@ -46,7 +46,7 @@ static void put_edges(const struct explanation *explanation, const struct loaded
                object->needed_by ? object->needed_by->index : 0, object->index,
                explanation->opened[object->group] == object ? "dlopen " : "",
                object->path ? found_by_name(object->found_by) : "");
-    for (size_t i = 0; object->dso && object->needs && i < object->dso->needed.count; i++)
+    for (size_t i = 0; i < object->need_count; i++)
         if (object->needs[i] && object->needs[i]->needed_by != object)
             printf("  n%zu -> n%zu [style=dashed];\n", object->index, object->needs[i]->index);
 }

@@ -64,7 +64,7 @@ static void print_object(const struct tree *tree, const struct loaded *object)
 static void print_reused(struct tree *tree, const struct loaded *object)
 {
     const struct node *node = &tree->nodes[object->index];
-    size_t end = tree->style->all && object->dso && object->needs ? object->dso->needed.count : 0;
+    size_t end = tree->style->all ? object->need_count : 0;
     while (end && (!object->needs[end - 1] || object->needs[end - 1]->needed_by == object))
         end--;
     for (size_t i = 0; i < end; i++) {
@@ -72,7 +72,8 @@ static void print_reused(struct tree *tree, const struct loaded *object)
         if (!need || need->needed_by == object)
             continue;
         print_branch(tree, node->depth + 1, i + 1 < end || node->first_child);
-        text_print(stdout, object->dso->needed.items[i]);
+        const struct strlist *needed = &object->dso->needed;
+        text_print(stdout, i < needed->count ? needed->items[i] : need->name);
         explain_paint(tree->style, COLOUR_RULE, need->path ? " [already loaded]" : " [not found]");
         putchar_unlocked('\n');
     }

@@ -34,10 +34,12 @@ struct loaded {
     enum found_by found_by;
     const struct loaded *needed_by;  /* who asked first; NULL for the given file and preloads */
     const struct loaded *path_owner; /* whose RPATH or RUNPATH supplied it, or NULL */
-    const struct loaded **needs;     /* what answers each of dso->needed, in that order */
-    size_t group;                    /* 0 at start-up, N for the Nth dlopen */
-    bool is_unloaded;                /* its dlopen was undone */
-    size_t failed_opens;             /* how many files the loader tries in vain to open for it */
+    const struct loaded **needs;     /* what answers each of dso->needed, then of its filters
+                                      * and auxiliaries; NULL where nothing was loaded */
+    size_t need_count;
+    size_t group;        /* 0 at start-up, N for the Nth dlopen */
+    bool is_unloaded;    /* its dlopen was undone */
+    size_t failed_opens; /* how many files the loader tries in vain to open for it */
 
     /* If it is not found: */
     struct strlist searched; /* the places tried, in order */

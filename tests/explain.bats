@@ -220,6 +220,9 @@ overridden() {
     cc "$TOY/host.c" -L. -Wl,--no-as-needed,-rpath,"$PWD" -lfilter -o app
     run -0 soflav explain ./app
     assert_line "│   └── libreal.so => $PWD/libreal.so [RUNPATH]"
+    cc "$TOY/host.c" -L. -Wl,--no-as-needed,-rpath,"$PWD" -lfilter -lreal -o both
+    run -0 soflav explain --all ./both
+    assert_line '│   └── libreal.so [already loaded]'
     run -0 soflav explain ./libfilter.so
     assert_line --partial "── libreal.so => $PWD/libreal.so [RUNPATH]"
 }

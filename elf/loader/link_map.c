@@ -14,8 +14,10 @@ static struct node *node_new(const char *name, const char *path, const struct ds
     struct node *node = XCNEW(struct node);
     node->loaded = (struct loaded){
         .name = xstrdup(name), .path = text_copy(path), .dso = dso, .found_by = found_by};
-    if (dso)
-        node->loaded.needs = XCNEWVEC(const struct loaded *, dso->needed.count);
+    if (dso) {
+        node->loaded.need_count = dso->needed.count + dso->filters.count + dso->auxiliaries.count;
+        node->loaded.needs = XCNEWVEC(const struct loaded *, node->loaded.need_count);
+    }
     return node;
 }
 
@@ -164,10 +166,11 @@ static struct node *request_recorded(struct link_map *map, struct node *asker, c
 
 /* What a filter stands for goes ahead of it, though never ahead of the given file. */
 static void load_filtees(struct link_map *map, struct node *filter, const struct strlist *names,
-                         enum need need)
+                         enum need need, const struct loaded **answers)
 {
     for (size_t i = 0; i < names->count && !map->is_musl; i++) {
         struct node *node = request_recorded(map, filter, names->items[i], need);
+        answers[i] = node ? &node->loaded : NULL;
         while (node && filter != map->state->given && node->loaded.index > filter->loaded.index) {
             struct loaded *passed = map->objects[node->loaded.index - 1];
             map->objects[++passed->index] = passed;
@@ -185,8 +188,9 @@ static void load_needs(struct link_map *map, struct node *node)
     for (size_t i = 0; i < dso->needed.count; i++)
         node->loaded.needs[i] =
             &request_recorded(map, node, dso->needed.items[i], NEED_REQUIRED)->loaded;
-    load_filtees(map, node, &dso->filters, NEED_REQUIRED);
-    load_filtees(map, node, &dso->auxiliaries, NEED_OPTIONAL);
+    const struct loaded **filtees = node->loaded.needs + dso->needed.count;
+    load_filtees(map, node, &dso->filters, NEED_REQUIRED, filtees);
+    load_filtees(map, node, &dso->auxiliaries, NEED_OPTIONAL, filtees + dso->filters.count);
 }
 
 static void load_from(struct link_map *map, size_t first)
