@@ -55,6 +55,14 @@ bool path_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+bool path_is_within(const char *path, const char *directory)
+{
+    AUTO_FREE char *inner = path_resolve(path);
+    AUTO_FREE char *outer = path_resolve(directory);
+    size_t length = strlen(outer);
+    return strncmp(inner, outer, length) == 0 && (!inner[length] || inner[length] == '/');
+}
+
 char *path_of_self(void)
 {
     return realpath((const char *)getauxval(AT_EXECFN), NULL);

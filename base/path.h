@@ -14,6 +14,8 @@ bool path_exists(const char *path);
 bool path_is_directory(const char *path);
 /* Whether both exist and are one file, by device and inode. */
 bool path_same_file(const char *a, const char *b);
+/* Whether `path` is `directory` or lies below it, once links are followed. */
+bool path_is_within(const char *path, const char *directory);
 /* The running program, absolute and with symbolic links resolved; NULL if it is gone. */
 char *path_of_self(void);
 

@@ -11,6 +11,7 @@ struct loader_environment {
     const char *library_path; /* LD_LIBRARY_PATH */
     const char *preload;      /* LD_PRELOAD */
     const char *root;         /* absolute paths, and links, are taken inside this directory */
+    bool is_baseline;         /* copies built for better processors are passed over */
 };
 
 enum found_by {

@@ -26,9 +26,7 @@ static bool is_layout(const char *directory)
 
 static bool check_outside(const char *input, const char *target, struct error *error)
 {
-    AUTO_FREE char *real = path_resolve(input);
-    const char *rest = text_after(real, target);
-    return !rest || (*rest && *rest != '/') ||
+    return !path_is_within(input, target) ||
            fail(error, "%s would be lost when %s is replaced; keep it outside the layout", input,
                 target);
 }

@@ -131,6 +131,12 @@ void hwcaps_init(struct hwcaps *hwcaps, const struct architecture *architecture,
         hwcaps->legacy_bits = 0;
 }
 
+void hwcaps_keep_baseline(struct hwcaps *hwcaps)
+{
+    hwcaps_free(hwcaps);
+    *hwcaps = (struct hwcaps){.platform = hwcaps->platform};
+}
+
 void hwcaps_free(struct hwcaps *hwcaps)
 {
     strlist_free(&hwcaps->levels);

@@ -28,6 +28,8 @@ struct hwcaps {
 const struct architecture *architecture_of(const GElf_Ehdr *header);
 /* For glibc 2.`minor`. */
 void hwcaps_init(struct hwcaps *hwcaps, const struct architecture *architecture, int minor);
+/* Leaves what every processor of the architecture can use. */
+void hwcaps_keep_baseline(struct hwcaps *hwcaps);
 void hwcaps_free(struct hwcaps *hwcaps);
 
 #endif

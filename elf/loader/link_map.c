@@ -260,6 +260,8 @@ static void add_given(struct link_map *map, const char *name, const char *path,
     state->given = node_list(map, node_new(name, path, dso, FOUND_GIVEN), NULL);
     state->is_program = dso_is_program(dso);
     state->interpreter = interpreter_for(&state->loader->interpreters, &state->loader->files, dso);
+    if (state->loader->is_baseline)
+        hwcaps_keep_baseline(&state->interpreter->hwcaps);
     map->is_musl = state->interpreter->is_musl;
     map->is_set_id = state->is_program && (dso->status.st_mode & (S_ISUID | S_ISGID));
     map->is_secure = state->is_secure = state->is_program && gains_privileges(map, dso);

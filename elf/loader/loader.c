@@ -11,6 +11,7 @@ struct loader *loader_new(const struct loader_environment *environment)
     loader->library_path = text_copy(environment->library_path);
     loader->preload = text_copy(environment->preload);
     loader->is_superuser = getuid() == 0;
+    loader->is_baseline = environment->is_baseline;
     files_init(&loader->files, environment->root);
     return loader;
 }

@@ -8,7 +8,7 @@
 
 struct loader {
     char *library_path, *preload;
-    bool is_superuser;
+    bool is_superuser, is_baseline;
     struct files files;
     struct interpreter *interpreters;
 };
