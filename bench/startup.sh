@@ -34,7 +34,7 @@ compile() {
     rm -f "$name" "lib${name,}.so" "../store/stock-$name"
 }
 
-# inside BUNDLE NAME: the path of a file or directory in a bundle.
+# inside BUNDLE NAME: the path of a file in a bundle.
 inside() {
     find "$PWD/$1" -mindepth 1 -name "$2" -print -quit | grep . || die "$1 has no $2"
 }
@@ -211,7 +211,7 @@ check_fused() {
     work "$name" env "${BUILDS[0]}" >expected
     [[ -s expected ]] || die "the stock $name printed nothing"
     for flavour in "${FLAVOURS[@]}"; do
-        launch=(env "LD_LIBRARY_PATH=$(inside "fused/$name" "$flavour")")
+        launch=(env "LD_LIBRARY_PATH=$(soflav --layout "$PWD/fused/$name/lib/rts" path "$flavour")")
         [[ $("${launch[@]}" soflav explain --json "${BUILDS[3]}" | jq -r .flavour) == "$flavour" ]] ||
             die "the fused $name does not take the $flavour flavour"
         work "$name" "${launch[@]}" "${BUILDS[3]}" >actual
