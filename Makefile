@@ -43,7 +43,7 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-$(CORE): $(call objects,base elf elf/* flavours)
+$(CORE): $(call objects,base elf elf/* flavours flavours/*)
 	rm -f $@
 	$(AR) qcs $@ $^
 

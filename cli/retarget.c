@@ -18,11 +18,12 @@ static void report(struct batch *batch, const char *file, const struct retarget_
         cli_print_json(json_pack("{so so so sb so}", "file", cli_json_text(file), "flavour",
                                  cli_json_text(error ? NULL : result->flavour->name), "layout",
                                  cli_json_text(result->family ? result->family->directory : NULL),
-                                 "changed", result->changed, "error",
+                                 "changed", result->changed || result->ordered, "error",
                                  cli_json_text(error ? error->text : NULL)));
     } else if (!error) {
         text_print(stdout, file);
-        printf(": %s %s\n", result->changed ? "now" : "already", result->flavour->name);
+        printf(": %s %s%s\n", result->changed ? "now" : "already", result->flavour->name,
+               result->ordered ? ", libraries ordered" : "");
     }
 }
 
@@ -49,10 +50,14 @@ static bool retarget_round(struct batch *batch, struct strlist *files, bool is_l
 
 static int retarget(struct cli *cli, int argc, char **argv)
 {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, {0}};
+    static const struct option options[] = {
+        {"json", no_argument, NULL, 'j'}, {"order", no_argument, NULL, 'o'}, {0}};
     struct batch batch = {0};
-    while (cli_next_option(cli, argc, argv, "", options) != -1)
-        batch.json = true;
+    bool order = false;
+    for (int option; (option = cli_next_option(cli, argc, argv, "", options)) != -1;) {
+        batch.json |= option == 'j';
+        order |= option == 'o';
+    }
     if (argc - optind < 2)
         return cli_usage_error(cli, "give a flavour and at least one file");
 
@@ -64,6 +69,8 @@ static int retarget(struct cli *cli, int argc, char **argv)
     batch.request = (struct retarget_request){.flavour = argv[optind],
                                               .catalogue = &catalogue,
                                               .family = &family,
+                                              .order = order,
+                                              .databases = getenv("GHC_PACKAGE_PATH"),
                                               .family_is_forced = cli->layout != NULL,
                                               .library_path = getenv("LD_LIBRARY_PATH")};
     AUTO_STRLIST struct strlist files = {0};
@@ -75,9 +82,10 @@ static int retarget(struct cli *cli, int argc, char **argv)
 
 const struct command command_retarget = {
     .name = "retarget",
-    .arguments = "[--json] FLAVOUR FILE...",
+    .arguments = "[--order] [--json] FLAVOUR FILE...",
     .summary = "Change the flavour of finished programs and libraries.",
-    .options = "  --json  one line for each file\n",
+    .options = "  --order  also order the libraries, for a faster start\n"
+               "  --json   one line for each file\n",
     .example = "soflav retarget thr app libplugin.so",
     .run = retarget,
 };

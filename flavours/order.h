@@ -14,4 +14,16 @@
  * each name, which the caller checks by loading the edited file. */
 bool order_needed(const struct link_map *map, const struct family *family, struct strlist *needed);
 
+struct order_request {
+    const struct family *family;
+    const char *library_path; /* LD_LIBRARY_PATH, for finding dependencies; may be NULL */
+    const char *databases;    /* more of GHC's package databases, colon-separated; may be NULL */
+    bool keep_runpath;
+};
+
+/* Orders a finished file's NEEDED entries and the package directories in its RUNPATH, and replaces
+ * it in one step if it then loads the same files. On failure it is untouched. */
+bool order_file(const struct order_request *request, const char *path, bool *changed,
+                struct error *error);
+
 #endif

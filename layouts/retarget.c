@@ -5,6 +5,7 @@
 #include "base/stage.h"
 #include "base/text.h"
 #include "elf/edit.h"
+#include "flavours/order.h"
 #include "layouts/retarget/subject.h"
 #include "layouts/threads.h"
 
@@ -90,6 +91,17 @@ static bool subject_retarget(const struct subject *subject, struct retarget_resu
     return result->changed;
 }
 
+static bool subject_order(const struct subject *subject, const struct retarget_request *request,
+                          struct retarget_result *result, struct error *error)
+{
+    struct order_request order = {.family = subject->family,
+                                  .library_path = request->library_path,
+                                  .databases = request->databases};
+    return !request->order || order_file(&order, subject->dso.path, &result->ordered, error) ||
+           fail_within(error, "it has flavour %s, but its libraries could not be ordered",
+                       subject->flavour->name);
+}
+
 bool retarget_file(const struct retarget_request *request, const char *path,
                    struct retarget_result *result, struct error *error)
 {
@@ -101,7 +113,8 @@ bool retarget_file(const struct retarget_request *request, const char *path,
     struct loader *loader =
         loader_new(&(struct loader_environment){.library_path = request->library_path});
     bool done = subject_load(&subject, loader, error) && choose_flavour(&subject, request, error) &&
-                subject_retarget(&subject, result, error);
+                subject_retarget(&subject, result, error) &&
+                subject_order(&subject, request, result, error);
     result->family = subject.family;
     result->flavour = subject.flavour;
     link_map_free(&subject.map);

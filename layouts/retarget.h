@@ -11,16 +11,19 @@ struct retarget_request {
     const struct family *family; /* for a file whose search path names no layout */
     bool family_is_forced;       /* and for every other file too */
     const char *library_path;    /* LD_LIBRARY_PATH, for finding dependencies; may be NULL */
+    bool order;                  /* also order its libraries for a faster start */
+    const char *databases;       /* GHC_PACKAGE_PATH, for the ordering; may be NULL */
 };
 
 struct retarget_result {
     const struct family *family;
     const struct flavour *flavour;
-    bool changed;
+    bool changed, ordered;
     bool waits; /* it was refused for a dependency's sake, so retargeting that may clear the way */
 };
 
-/* Replaces the file in one step, unless it is right already. On failure it is untouched. */
+/* Replaces the file in one step, unless it is right already. On failure it is untouched, or, if
+ * only the ordering failed, retargeted and not ordered. */
 bool retarget_file(const struct retarget_request *request, const char *path,
                    struct retarget_result *result, struct error *error);
 

@@ -44,6 +44,7 @@ static const struct option long_options[] = {
     SKIPPED("rpath-link"), SKIPPED("script"), SKIPPED("section-ordering-file"),
     SKIPPED("section-start"), FLAG("shared", ARG_SHARED), FLAG("soflav-dry-run", ARG_DRY_RUN),
     FLAG("soflav-ghc", ARG_FROM_GHC), FLAG("soflav-library", ARG_LIBRARY_ROLE),
+    FLAG("soflav-no-order", ARG_NO_ORDER),
     WITH_VALUE("soflav-traits", ARG_TRAITS), SKIPPED("soname"), SKIPPED("sort-section"),
     SKIPPED("spare-dynamic-tags"), FLAG("static", ARG_STATIC), SKIPPED("symbol-ordering-file"),
     SKIPPED("sysroot"), FLAG("target-help", ARG_QUERY), SKIPPED("task-link"),

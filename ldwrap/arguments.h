@@ -34,6 +34,7 @@ enum argument_kind {
     ARG_FROM_GHC,
     ARG_TRAITS,
     ARG_LIBRARY_ROLE,
+    ARG_NO_ORDER,
 };
 
 struct argument {

@@ -9,6 +9,7 @@
 #include "flavours/adopted.h"
 #include "flavours/record.h"
 #include "ldwrap/ghc_flags.h"
+#include "ldwrap/speed.h"
 
 /* Cabal ends the id of whatever it may install with a hash: SHA-256 in hexadecimal for its store,
  * and MD5 in base 62 for a package database. `cabal build` ids say "inplace" instead. */
@@ -122,8 +123,10 @@ static void add_arguments(struct strlist *command, const struct family *family, 
     expandargv(&count, &expanded);
     struct ghc_flags flags = ghc_flags_read(expanded + 1);
     bool ours = link_is_ours(&flags);
-    if (ours)
+    if (ours) {
         add_link_hook(command, family, &flags, makes_package_library(&flags));
+        speed_pass_databases(expanded + 1);
+    }
 
     /* The hook adds the runtime. GHC 9.0's -flink-rts would add a threaded one, asked for or not.
      */

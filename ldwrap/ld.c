@@ -10,6 +10,7 @@
 #include "base/process.h"
 #include "flavours/tools.h"
 #include "ldwrap/plan.h"
+#include "ldwrap/speed.h"
 #include "ldwrap/verify.h"
 
 /* Linux always has room for 128 KiB of arguments and environment together. */
@@ -67,8 +68,12 @@ static bool link_and_verify(const struct plan *plan, const struct family *family
         return false;
     bool exists = stat(plan->output, &after) == 0;
     /* Probes link to /dev/null, which can be neither read back nor removed. */
-    if (*status != 0 || (exists && !S_ISREG(after.st_mode)) || verify_output(plan, family, error))
+    if (*status != 0 || (exists && !S_ISREG(after.st_mode)))
         return true;
+    if (verify_output(plan, family, error)) {
+        speed_order_output(plan, family);
+        return true;
+    }
     /* A linker script or an abbreviated option can name the output, and then this is not it. */
     if (!exists || (existed && is_untouched(&before, &after)))
         return fail(error,

@@ -146,7 +146,10 @@ bool plan_make(struct plan *plan, char *const *words, const struct link_context 
                struct error *error)
 {
     struct survey survey = survey_take(words, context);
-    *plan = (struct plan){.output = survey.output, .dry_run = survey.dry_run};
+    *plan = (struct plan){.output = survey.output,
+                          .dry_run = survey.dry_run,
+                          .from_ghc = survey.from_ghc,
+                          .no_order = survey.no_order};
     bool decided = decide_role(plan, &survey, context->family, error);
     plan->unchanged = plan->role == ROLE_NONE && !survey.has_own_options;
     if (decided && !plan->unchanged)

@@ -17,7 +17,7 @@ struct plan {
     const struct flavour *flavour; /* NULL for ROLE_NONE */
     bool needs_threads;
     const char *output;
-    bool dry_run;
+    bool dry_run, from_ghc, no_order;
     bool unchanged; /* the linker gets the words as they came, and `arguments` is empty */
     struct strlist arguments;
 };

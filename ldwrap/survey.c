@@ -161,6 +161,7 @@ static void survey_option(struct survey *survey, const struct argument *argument
     survey->dry_run |= kind == ARG_DRY_RUN;
     survey->from_ghc |= kind == ARG_FROM_GHC;
     survey->library_role |= kind == ARG_LIBRARY_ROLE;
+    survey->no_order |= kind == ARG_NO_ORDER;
     survey->has_own_options |= kind >= ARG_FIRST_OWN;
 }
 

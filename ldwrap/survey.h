@@ -46,7 +46,7 @@ struct survey {
     unsigned stock_traits;
 
     bool shared, relocatable, is_static, query, malformed, has_rpath;
-    bool dry_run, from_ghc, library_role, has_own_options;
+    bool dry_run, from_ghc, library_role, no_order, has_own_options;
 };
 
 /* `words` is the line without the program's name and with response files expanded. */

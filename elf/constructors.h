@@ -1,0 +1,12 @@
+/* Whether it can matter when a file's constructors and destructors run. They are told apart by
+ * their machine code, so whatever is not recognised counts as mattering. */
+#ifndef SOFLAV_ELF_CONSTRUCTORS_H
+#define SOFLAV_ELF_CONSTRUCTORS_H
+
+#include "elf/symbols.h"
+
+/* False if the file has only those of the C start files and GHC's registrations, which add to a
+ * table in the runtime and read nothing. `dso` must be attached. */
+bool constructors_matter(const struct dso *dso, const struct symbols *symbols);
+
+#endif
