@@ -12,3 +12,4 @@ $(BUNDLED)/family.ini: $(SOFLAV) $(WRAPPER) $(RTS_LIBS) $(wildcard rts/include/*
 all: $(BUNDLED)/family.ini
 
 $(BUILD)/obj/layouts/ghc.o: layouts/helpers/ghc/guard.c
+$(BUILD)/obj/layouts/fuse/starter.o: $(wildcard layouts/helpers/fuse/*)

@@ -1,0 +1,13 @@
+/* Planning: which candidates can be fused without changing what any program does. */
+#ifndef SOFLAV_LAYOUTS_FUSE_PLAN_H
+#define SOFLAV_LAYOUTS_FUSE_PLAN_H
+
+#include "layouts/fuse/parts.h"
+
+/* Binds every symbol that a relocation uses, and keeps out each candidate that is not safe. */
+bool plan_members(struct parts *parts, struct error *error);
+
+/* Whether a file is one of the family's own client libraries, by its name. */
+bool plan_is_client(const struct parts *parts, const struct part *part);
+
+#endif

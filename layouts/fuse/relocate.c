@@ -1,0 +1,127 @@
+#include "layouts/fuse/relocate.h"
+
+#include "elf/relocations.h"
+#include "layouts/fuse/place.h"
+
+enum {
+    WORD = sizeof(GElf_Addr)
+};
+
+struct relocator {
+    struct canvas *canvas;
+    struct parts *parts;
+    struct part *member;
+    struct interface *interface;
+    struct fixups *fixups;
+    struct entry **entries; /* by the member's symbol index, as they are met */
+};
+
+static void point(const struct relocator *relocator, GElf_Addr address, GElf_Addr target)
+{
+    struct fixup fixup = {address, (GElf_Sxword)target, NULL, KIND_RELATIVE};
+    if (address % WORD)
+        BYTES_ADD(&relocator->fixups->others, fixup);
+    else
+        canvas_set_pointer(relocator->canvas, address, target);
+}
+
+static void leave_symbolic(const struct relocator *relocator, struct fixup fixup, size_t index)
+{
+    if (!relocator->entries[index])
+        relocator->entries[index] =
+            interface_refer(relocator->interface, relocator->parts, relocator->member, index);
+    fixup.symbol = relocator->entries[index];
+    bool is_import = fixup.kind == KIND_ADDRESS && fixup.address % WORD == 0;
+    BYTES_ADD(is_import ? &relocator->fixups->imports : &relocator->fixups->others, fixup);
+}
+
+/* `offset` is in the joined block of thread-local data. */
+static void bind_thread_local(const struct relocator *relocator, struct fixup fixup,
+                              GElf_Addr offset, bool has_symbol)
+{
+    struct canvas *canvas = relocator->canvas;
+    if (fixup.kind == KIND_TLS_OFFSET) {
+        canvas_set_word(canvas, fixup.address, offset + (GElf_Addr)fixup.addend);
+        return;
+    }
+    if (fixup.kind != KIND_TLS_MODULE)
+        fixup.addend += (GElf_Sxword)offset;
+    else if (!has_symbol) /* the linker wrote the offset in the next word, with no relocation */
+        canvas_set_word(canvas, fixup.address + WORD,
+                        canvas_word(canvas, fixup.address + WORD) + offset);
+    BYTES_ADD(&relocator->fixups->others, fixup);
+}
+
+static void bind_to_symbol(const struct relocator *relocator, struct fixup fixup, size_t index)
+{
+    struct binding binding = {.provider = relocator->member};
+    struct symbol target = {.section = fixup.kind == KIND_ADDRESS ? SHN_ABS : 0, .type = STT_TLS};
+    if (index) {
+        binding = parts_binding(relocator->parts, relocator->member, index);
+        if (binding.provider)
+            target = symbols_at(&binding.provider->file->symbols, binding.index);
+    }
+    /* The loader keeps one instance of a unique symbol for the whole process. */
+    if (!binding.provider || !binding.provider->is_member || binding.is_interposed ||
+        target.binding == STB_GNU_UNIQUE) {
+        leave_symbolic(relocator, fixup, index);
+        return;
+    }
+    GElf_Addr value = interface_value(binding.provider, &target);
+    if (fixup.kind != KIND_ADDRESS) {
+        bind_thread_local(relocator, fixup, value, index != 0);
+    } else if (target.type == STT_GNU_IFUNC) {
+        fixup = (struct fixup){fixup.address, (GElf_Sxword)value, NULL, KIND_INDIRECT};
+        BYTES_ADD(&relocator->fixups->indirect, fixup);
+    } else if (target.section == SHN_ABS) {
+        canvas_set_word(relocator->canvas, fixup.address, value + (GElf_Addr)fixup.addend);
+    } else {
+        point(relocator, fixup.address, value + (GElf_Addr)fixup.addend);
+    }
+}
+
+static void relocate_entry(const struct relocator *relocator, struct relocation entry)
+{
+    GElf_Addr bias = relocator->member->bias;
+    struct fixup fixup = {entry.address + bias, entry.addend, NULL,
+                          machine_kind(relocator->canvas->machine, entry.type)};
+    if (fixup.kind == KIND_GOT || fixup.kind == KIND_PLT)
+        fixup.kind = KIND_ADDRESS;
+    if (fixup.kind == KIND_RELATIVE) {
+        point(relocator, fixup.address, (GElf_Addr)entry.addend + bias);
+    } else if (fixup.kind == KIND_INDIRECT) {
+        fixup.addend += (GElf_Sxword)bias;
+        BYTES_ADD(&relocator->fixups->indirect, fixup);
+    } else if (fixup.kind != KIND_NONE) {
+        bind_to_symbol(relocator, fixup, entry.symbol);
+    }
+}
+
+/* A member's own DT_RELR: an even entry is an address, an odd one a bitmap of the next 63 words. */
+static void relocate_packed(const struct relocator *relocator)
+{
+    const struct dso *dso = &relocator->member->file->dso;
+    Elf_Data *data = dso_data(dso, dso_tag(dso, DT_RELR), dso_tag(dso, DT_RELRSZ), ELF_T_XWORD);
+    GElf_Addr next = 0, bias = relocator->member->bias;
+    for (size_t i = 0; data && i < data->d_size / WORD; i++) {
+        uint64_t entry = ((const uint64_t *)data->d_buf)[i];
+        GElf_Addr at = entry & 1 ? next : entry;
+        next = at + (entry & 1 ? 63 * WORD : WORD);
+        for (uint64_t bits = entry & 1 ? entry >> 1 : 1; bits; bits >>= 1, at += WORD)
+            if ((bits & 1) && place_is_writable(dso, at, WORD))
+                point(relocator, at + bias, canvas_word(relocator->canvas, at + bias) + bias);
+    }
+}
+
+void relocate_member(struct canvas *canvas, struct parts *parts, struct part *member,
+                     struct interface *interface, struct fixups *fixups)
+{
+    AUTO_FREE struct entry **entries = XCNEWVEC(struct entry *, member->file->symbols.count + 1);
+    struct relocator relocator = {canvas, parts, member, interface, fixups, entries};
+    relocate_packed(&relocator);
+    struct relocations cursor;
+    struct error checked_by_the_plan;
+    relocations_begin(&cursor, &member->file->dso, &checked_by_the_plan);
+    for (struct relocation entry; relocations_next(&cursor, &entry);)
+        relocate_entry(&relocator, entry);
+}
