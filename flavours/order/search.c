@@ -80,10 +80,10 @@ static void run_merge(struct entry *run, size_t count, const struct family *fami
         directories += run[i].mergeable.count > 0;
     }
     strlist_sort(&files);
-    char *merged = directories >= MERGE_MINIMUM ? search_merge(family, &files) : NULL;
+    AUTO_FREE char *merged = directories >= MERGE_MINIMUM ? search_merge(family, &files) : NULL;
     if (!merged)
         return;
-    strlist_take(planned, merged);
+    strlist_add_unique(planned, merged);
     for (size_t i = 0; i < count; i++)
         run[i].supplied -= run[i].mergeable.count;
 }
