@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/stage.h"
 #include "base/text.h"
+#include "flavours/order.h"
 #include "layouts/bundle/plan.h"
 
 #define MARKER_NAME "bundle.ini"
@@ -59,6 +60,28 @@ static bool write_members(const struct bundle *bundle, struct error *error)
     return true;
 }
 
+/* One directory answers each name in a bundle, so a new order finds the same files. */
+static bool order_roots(const struct bundle *bundle, struct error *error)
+{
+    AUTO_WORLD struct world world = {0};
+    if (!bundle->family || bundle->result->fused.name)
+        return true;
+    if (!world_load(&world, bundle, error))
+        return false;
+    for (size_t i = 0; i < bundle->root_count; i++) {
+        struct member *root = bundle->members[i];
+        struct strlist needed = {0};
+        bundle_progress(bundle, "ordering", i, bundle->root_count);
+        if (!order_needed(&world.maps[i], &bundle->layout, &needed))
+            continue;
+        strlist_free(&root->needed);
+        root->needed = needed;
+        if (!write_member(bundle, root, error))
+            return false;
+    }
+    return true;
+}
+
 static int set_mode(const char *path, const struct stat *status, int type, struct FTW *place)
 {
     (void)status;
@@ -90,7 +113,7 @@ static bool write_tree(struct bundle *bundle, const char *directory, struct erro
     if (!file_make_directory(bin, error) || !file_make_directory(bundle->lib, error) ||
         !write_layout(bundle, error) || !write_members(bundle, error) ||
         (bundle->request->fuses && !fused_convert(bundle, error)) ||
-        !sharing_guard(bundle, error))
+        !sharing_guard(bundle, error) || !order_roots(bundle, error))
         return false;
     bundle_progress(bundle, "verifying", 0, 0);
     return world_verify(bundle, error) && file_write_text(marker, MARKER_TEXT, error) &&

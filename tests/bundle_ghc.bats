@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# `soflav bundle` on what GHC builds. The layout is deleted, and GHC's libraries are hidden.
+# shellcheck disable=SC2016
+
+load common
+load ghc
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    export BUILT="$PWD/a b"
+    soflav adopt ghc rts
+    cp "$SOURCES"/*.hs .
+    ghc -v0 -c -dynamic -fPIC Report.hs Main.hs First.hs Second.hs
+    rts/bin/ghc -dynamic -threaded Main.o Report.o -o main
+    rts/bin/ghc -dynamic -shared First.o -o libfirst.so
+    rts/bin/ghc -dynamic -shared Second.o Report.o -o libsecond.so
+    ghc -dynamic -threaded Main.o Report.o -o stock
+    ghc -dynamic -shared First.o -o libstock.so
+    for file in main libfirst.so libsecond.so; do
+        soflav bundle -o "made/plain-$file" "$file"
+    done
+    soflav bundle --layout rts -o made/stock stock libstock.so
+    mv made "$BUILT"
+    rm -r rts
+}
+
+# without_ghc COMMAND...: runs it where GHC's directory is empty.
+without_ghc() {
+    unshare -rm sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$(ghc --print-libdir)/" "$@"
+}
+
+# both FIRST SECOND: loads a library from a bundle of each kind into one Python.
+both() {
+    without_ghc python3 "$SOURCES/host.py" "$BUILT/$1-libfirst.so/lib/libfirst.so:first" \
+        "$BUILT/$2-libsecond.so/lib/libsecond.so:second"
+}
+
+@test "a program runs on its own flavour, and on every other, without GHC" {
+    for bundle in "$BUILT"/*-main; do
+        assert_equal "$(without_ghc "$bundle/bin/main")" 'threaded=True keeps=0 runtimes=1'
+        for flavour in "${FLAVOURS[@]}"; do
+            assert_equal "$(way soflav --layout "$bundle/lib/rts" run "$flavour" -- \
+                "$bundle/bin/main")" "$flavour"
+        done
+    done
+}
+
+@test "check is clean without GHC, and no manifest or search path names this machine" {
+    run -0 without_ghc soflav check "$BUILT"
+    refute_output --regexp 'warning|error'
+    run -1 grep / "$BUILT"/*/lib/rts/family.ini
+    run -0 find "$BUILT" -type f ! -name '*.ini' -exec readelf -dW {} +
+    assert_output --partial '[$ORIGIN'
+    refute_line --regexp 'path: .(.*:)?/'
+}
+
+@test "stock GHC's files are converted where a layout is given, and refused where not" {
+    assert_equal "$(without_ghc "$BUILT/stock/bin/stock")" 'threaded=True keeps=0 runtimes=1'
+    run -0 without_ghc python3 "$SOURCES/host.py" "$BUILT/stock/lib/libstock.so:first"
+    assert_line 'first 21'
+    run -1 soflav bundle -o out "$BATS_FILE_TMPDIR/stock"
+    assert_output --partial 'soflav adopt ghc DIR'
+}
+
+@test "two plain bundles in one Python share one runtime" {
+    run -0 both plain plain
+    assert_line 'threaded=False keeps=1 runtimes=1'
+    assert_line 'second 40'
+}
