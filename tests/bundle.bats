@@ -232,9 +232,12 @@ listing() {
     $cross "$TOY/main.c" -L. -lclient -Lrts -Wl,--no-as-needed -ltoy -lgcc_s \
         -Wl,-rpath,"$PWD/rts/thr:$PWD" -o app
     soflav bundle -o out app
+    soflav bundle --fuse -o fused app
     rm -r rts ./*.so*
     assert_equal "$(cd out/lib && echo *)" 'libclient.so libgcc_s.so.1 rts'
     assert_equal "$(qemu-aarch64 -L /usr/aarch64-linux-gnu out/bin/app)" thr
+    assert_equal "$(qemu-aarch64 -L /usr/aarch64-linux-gnu fused/bin/app)" thr
+    assert [ ! -e fused/lib/libclient.so ]
     run -1 soflav bundle -o mixed out/bin/app "$BUILT/app"
     assert_output --partial 'another machine'
 }
@@ -246,4 +249,30 @@ listing() {
     rm libclient.so
     assert_equal "$(ls out/lib)" libclient.so
     assert_equal "$(out/bin/app)" musl
+}
+
+@test "a library that chose a flavour is not fused, and the command says why" {
+    library libnext.so next '"unused"' -Wl,--no-as-needed -L"$LAYOUT" -ltoy -Wl,-rpath,"$LAYOUT"
+    "$LAYOUT/bin/cc" -shared "$BUILT/client.o" -Wl,--no-as-needed -L. -lnext \
+        -Wl,-rpath,"$PWD",--flavour=thr -o libclient.so
+    program app -L. -lclient -Wl,-rpath,"$PWD"
+    run -0 soflav bundle --fuse -o out app
+    assert_line '  kept libclient.so: it chooses a flavour of its own'
+    assert_line --partial 'fused: 1 into'
+    rm ./*.so
+    assert_equal "$(out/bin/app)" thr
+    soflav check out
+}
+
+@test "a version table follows its library into the fused one, in each form of relocation" {
+    echo 'V1 { global: *; };' >versions
+    "$LAYOUT/bin/cc" -shared "$BUILT/client.o" -ltoy -Wl,--version-script,versions -o libclient.so
+    "$LAYOUT/bin/cc" "$BUILT/main.o" -L. -lclient -Wl,-rpath,"$PWD",--flavour=thr -o app
+    for form in fast relr plain; do
+        soflav bundle --fuse --relocations $form -o $form app
+        assert [ ! -e $form/lib/libclient.so ]
+        assert_equal "$($form/bin/app 2>&1)" thr
+    done
+    soflav bundle --fuse -o again app
+    assert_equal "$(listing again)" "$(listing fast)"
 }

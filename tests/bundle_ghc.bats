@@ -18,7 +18,9 @@ setup_file() {
     ghc -dynamic -shared First.o -o libstock.so
     for file in main libfirst.so libsecond.so; do
         soflav bundle -o "made/plain-$file" "$file"
+        soflav bundle --fuse -o "made/fused-$file" "$file"
     done
+    soflav bundle --fuse -o made/pair libfirst.so libsecond.so
     soflav bundle --layout rts -o made/stock stock libstock.so
     mv made "$BUILT"
     rm -r rts
@@ -66,4 +68,29 @@ both() {
     run -0 both plain plain
     assert_line 'threaded=False keeps=1 runtimes=1'
     assert_line 'second 40'
+}
+
+@test "beside a fused bundle, the second is refused with the reason" {
+    for pair in 'plain fused' 'fused plain' 'fused fused'; do
+        run -1 both "${pair% *}" "${pair#* }"
+        assert_line 'first 21'
+        assert_output --regexp 'this_(fused_)?bundle_cannot_share_the_runtime'
+    done
+}
+
+@test "the libraries of one fused bundle, and of a copy of it, share a process" {
+    cp -r "$BUILT/pair" out
+    cp -r out copy
+    for second in out copy; do
+        run -0 python3 "$SOURCES/host.py" out/lib/libfirst.so:first $second/lib/libsecond.so:second
+        assert_line 'threaded=False keeps=1 runtimes=1'
+        assert_line 'second 40'
+    done
+}
+
+@test "a fused program needs one library in place of its Haskell ones" {
+    run -0 dynamic NEEDED "$BUILT/fused-main/bin/main"
+    assert_line "$SONAME"
+    refute_line --partial libHSbase
+    assert_equal "$(find "$BUILT/fused-main" -name 'libHSbase*')" ''
 }
