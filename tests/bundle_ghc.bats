@@ -94,3 +94,9 @@ both() {
     refute_line --partial libHSbase
     assert_equal "$(find "$BUILT/fused-main" -name 'libHSbase*')" ''
 }
+
+@test "a plain bundle's library can be fused into a new bundle" {
+    soflav bundle --fuse -o out "$BUILT/plain-libfirst.so/lib/libfirst.so"
+    run -0 without_ghc python3 "$SOURCES/host.py" out/lib/libfirst.so:first
+    assert_line 'first 21'
+}

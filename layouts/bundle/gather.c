@@ -139,6 +139,9 @@ static bool visit(struct bundle *bundle, struct walk *walk, const struct loaded 
     const struct dso *dso = object->dso;
     for (size_t i = 0; i < dso->needed.count; i++) {
         const char *old = dso->needed.items[i];
+        /* A file from a plain bundle gets the check that suits this one instead. */
+        if (text_after(old, CHECKER_PREFIX CHECKER_PLAIN "-"))
+            continue;
         const char *name =
             follow(bundle, walk, object, old, object->needs ? object->needs[i] : NULL, error);
         if (!name)

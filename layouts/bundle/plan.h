@@ -8,6 +8,8 @@
 
 #define BUNDLE_LAYOUT "rts" /* inside lib/ */
 #define HELPER_PREFIX "libsoflav-"
+#define CHECKER_PREFIX HELPER_PREFIX "needs-" /* see sharing.c */
+#define CHECKER_PLAIN "plain"
 
 enum role {
     ROLE_PROGRAM, /* a root, in bin/ */

@@ -30,7 +30,7 @@ static bool runtime_needs_clients(const struct bundle *bundle, bool *is_fused)
 
 static bool build(const struct bundle *bundle, const struct helper *helper, struct error *error)
 {
-    /* Files that come from another bundle have brought theirs. */
+    /* Files that come from a fused bundle have brought theirs. */
     return members_find(bundle, helper->name) ||
            helper_build_library(&(struct layout_plan){.compiler = bundle->compiler}, helper,
                                 bundle->lib, error);
@@ -58,14 +58,14 @@ bool sharing_guard(struct bundle *bundle, struct error *error)
         return true;
 
     const char *soname = bundle->family->soname;
-    AUTO_FREE char *copy =
-        is_fused ? xasprintf("%08x", symbols_hash(bundle->result->fused.name)) : xstrdup("plain");
+    AUTO_FREE char *copy = is_fused ? xasprintf("%08x", symbols_hash(bundle->result->fused.name))
+                                    : xstrdup(CHECKER_PLAIN);
     AUTO_FREE char *symbol =
         is_fused ? concat("this_fused_bundle_cannot_share_the_runtime_that_is_already_loaded_",
                           copy, NULL)
                  : xstrdup("this_bundle_cannot_share_the_runtime_of_a_fused_bundle");
     AUTO_FREE char *marker = concat(HELPER_PREFIX "bundle-", soname, NULL);
-    AUTO_FREE char *checker = concat(HELPER_PREFIX "needs-", copy, "-", soname, NULL);
+    AUTO_FREE char *checker = concat(CHECKER_PREFIX, copy, "-", soname, NULL);
     AUTO_FREE char *definition = xasprintf("const char %s = 1;\n", symbol);
     AUTO_FREE char *reference = xasprintf(
         "extern const char %s;\nconst char *const soflav_needs_%s = &%s;\n", symbol, copy, symbol);
