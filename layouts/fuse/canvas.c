@@ -30,6 +30,11 @@ void canvas_begin_segment(struct canvas *canvas, GElf_Word flags)
     BYTES_ADD(&canvas->loads, load);
 }
 
+Elf64_Phdr *canvas_last_load(const struct canvas *canvas)
+{
+    return (Elf64_Phdr *)canvas->loads.data + BYTES_COUNT(&canvas->loads, Elf64_Phdr) - 1;
+}
+
 size_t canvas_describe(struct canvas *canvas, const char *name, Elf64_Shdr header)
 {
     header.sh_name = bytes_add_text(&canvas->section_names, name);
@@ -38,8 +43,7 @@ size_t canvas_describe(struct canvas *canvas, const char *name, Elf64_Shdr heade
 
 size_t canvas_add(struct canvas *canvas, const char *name, Elf64_Shdr header, const void *data)
 {
-    Elf64_Phdr *load =
-        (Elf64_Phdr *)canvas->loads.data + BYTES_COUNT(&canvas->loads, Elf64_Phdr) - 1;
+    Elf64_Phdr *load = canvas_last_load(canvas);
     header.sh_addralign = header.sh_addralign ? header.sh_addralign : 8;
     header.sh_addr = align_up(canvas->size, header.sh_addralign);
     header.sh_flags |= SHF_ALLOC | (load->p_flags & PF_W ? SHF_WRITE : 0);

@@ -28,6 +28,7 @@ void canvas_free(struct canvas *canvas);
 
 /* Starts a loadable segment of the fuser's own on a new page. Additions go into it. */
 void canvas_begin_segment(struct canvas *canvas, GElf_Word flags);
+Elf64_Phdr *canvas_last_load(const struct canvas *canvas);
 /* Adds a section to that segment, with `header`'s type, size, alignment and the like, and returns
  * its index. `data` may be NULL for zeros. */
 size_t canvas_add(struct canvas *canvas, const char *name, Elf64_Shdr header, const void *data);

@@ -5,7 +5,8 @@
 
 enum {
     WORD = sizeof(GElf_Addr),
-    PAGE = 4096
+    PAGE = 4096,
+    RUN_PAGES = 64 /* what fits in a level 2 cache */
 };
 
 static void add_entry(const struct canvas *canvas, struct bytes *table, struct fixup fixup)
@@ -67,6 +68,12 @@ static void leave_imports(const struct canvas *canvas, const struct bytes *impor
               compare_by_symbol);
 }
 
+static int compare_by_address(const void *a, const void *b)
+{
+    const struct starter_import *first = a, *second = b;
+    return (first->address > second->address) - (first->address < second->address);
+}
+
 /* The loader fills one GOT slot a symbol, and the start-up code copies it to where it is used. */
 static void spread_imports(struct canvas *canvas, const struct packing *packing,
                            struct bytes *table, struct bytes *copies)
@@ -82,6 +89,9 @@ static void spread_imports(struct canvas *canvas, const struct packing *packing,
                       (struct fixup){packing->got + copy.slot * WORD, 0, fixup->symbol, KIND_GOT});
         is_filled[copy.slot] = true;
     }
+    if (copies->size)
+        qsort(copies->data, BYTES_COUNT(copies, struct starter_import),
+              sizeof(struct starter_import), compare_by_address);
 }
 
 static void list_written_pages(const struct canvas *canvas, const struct bytes *copies,
@@ -93,8 +103,8 @@ static void list_written_pages(const struct canvas *canvas, const struct bytes *
         is_written[at / PAGE] = true;
     for (size_t i = 0; i < BYTES_COUNT(copies, struct starter_import); i++)
         is_written[((const struct starter_import *)copies->data)[i].address / PAGE] = true;
-    for (size_t page = 0, end; page < count; page = end + 1) {
-        for (end = page; is_written[end];)
+    for (size_t page = 0, end; page < count; page = end + (end == page)) {
+        for (end = page; is_written[end] && end - page < RUN_PAGES;)
             end++;
         struct starter_span run = {(uint32_t)(page * PAGE), (uint32_t)((end - page) * PAGE)};
         if (run.size)

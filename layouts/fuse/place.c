@@ -100,6 +100,17 @@ static void describe(struct canvas *canvas, const Elf64_Phdr *load, const char *
         canvas_describe(canvas, zeros, section);
 }
 
+/* A hole is one more mapping for the kernel to make and undo, so a read-only segment grows over
+ * one of a single page. */
+static void close_gap(struct canvas *canvas, GElf_Addr next)
+{
+    Elf64_Phdr *last = canvas_last_load(canvas);
+    GElf_Addr end = last->p_vaddr + last->p_memsz;
+    if (!(last->p_flags & PF_W) && last->p_filesz == last->p_memsz &&
+        align_up(end, SMALL_PAGE) + SMALL_PAGE == align_down(next, SMALL_PAGE))
+        last->p_filesz = last->p_memsz = align_up(end, SMALL_PAGE) + 1 - last->p_vaddr;
+}
+
 static void place_segment(struct canvas *canvas, const struct dso *dso, const GElf_Phdr *segment,
                           GElf_Addr bias, const char *suffix)
 {
@@ -118,6 +129,7 @@ static void place_segment(struct canvas *canvas, const struct dso *dso, const GE
         memcpy(canvas->memory + load.p_vaddr, data->d_buf, data->d_size);
     if (load.p_memsz - load.p_filesz <= STORED_ZEROS)
         load.p_filesz = load.p_memsz;
+    close_gap(canvas, load.p_vaddr);
     BYTES_ADD(&canvas->loads, load);
     describe(canvas, &load, suffix);
     canvas->size = load.p_vaddr + load.p_memsz;

@@ -52,36 +52,48 @@ static uintptr_t page_mask(uintptr_t base)
     return ~(size - 1);
 }
 
-#define FOR_EACH(type, item, base, span)                                                           \
-    for (const type *item = (const type *)((base) + (span).address),                               \
-                    *end = item + (span).size / sizeof(type);                                      \
-         item < end; item++) // NOLINT(bugprone-macro-parentheses)
+#define FIRST(base, span) ((const void *)((base) + (span).address))
+#define END(base, span) ((const void *)((base) + (span).address + (span).size))
 
-/* The loader calls this as the resolver of the object's first indirect relocation. */
+struct pointers {
+    const uint64_t *entry, *end;
+    uintptr_t next; /* the word that a bitmap would start at */
+};
+
+static void pointers_apply(struct pointers *pointers, uintptr_t base, uintptr_t below)
+{
+    for (; pointers->entry < pointers->end; pointers->entry++) {
+        uint64_t entry = *pointers->entry, is_bitmap = entry & 1;
+        uintptr_t at = is_bitmap ? pointers->next : entry;
+        if (at >= below)
+            return;
+        for (uint64_t bits = is_bitmap ? entry >> 1 : 1; bits; bits &= bits - 1)
+            ((uintptr_t *)(base + at))[__builtin_ctzll(bits)] += base;
+        pointers->next = at + (is_bitmap ? 63 : 1) * sizeof at;
+    }
+}
+
+/* The loader calls this as the resolver of the object's first indirect relocation. It works a run
+ * of pages at a time, while the kernel's copy of them is still in the processor's cache. */
 uintptr_t soflav_unpack(void)
 {
     const struct starter_tables *tables = tables_find();
-    uintptr_t base = (uintptr_t)tables - tables->self, mask = page_mask(base), *word = 0;
+    uintptr_t base = (uintptr_t)tables - tables->self, mask = page_mask(base);
+    const uintptr_t *got = (const uintptr_t *)(base + tables->got);
+    struct pointers pointers = {FIRST(base, tables->pointers), END(base, tables->pointers), 0};
+    const struct starter_import *import = FIRST(base, tables->imports);
+    const struct starter_import *imports_end = END(base, tables->imports);
+    const struct starter_span *run = FIRST(base, tables->written);
 
-    /* One call copies a run of pages that would each fault. Before Linux 5.14 they still do. */
-    FOR_EACH (struct starter_span, run, base, tables->written)
+    for (const struct starter_span *end = END(base, tables->written); run < end; run++) {
+        /* One call copies pages that would each fault. Before Linux 5.14 they still do. */
         system_call(__NR_madvise, (base + run->address) & mask, (run->address & ~mask) + run->size,
                     ADVICE_POPULATE_WRITE);
-
-    FOR_EACH (uint64_t, entry, base, tables->pointers) {
-        if (!(*entry & 1)) {
-            word = (uintptr_t *)(base + *entry);
-            *word++ += base;
-            continue;
-        }
-        for (uint64_t bits = *entry >> 1; bits; bits &= bits - 1)
-            word[__builtin_ctzll(bits)] += base; // NOLINT: a bitmap always follows an address
-        word += 63;
+        uintptr_t below = (uintptr_t)run->address + run->size;
+        pointers_apply(&pointers, base, below);
+        for (; import < imports_end && import->address < below; import++)
+            *(uintptr_t *)(base + import->address) += got[import->slot];
     }
-
-    const uintptr_t *got = (const uintptr_t *)(base + tables->got);
-    FOR_EACH (struct starter_import, import, base, tables->imports)
-        *(uintptr_t *)(base + import->address) += got[import->slot];
     return 0;
 }
 
@@ -90,7 +102,8 @@ void soflav_seal(void)
 {
     const struct starter_tables *tables = tables_find();
     uintptr_t base = (uintptr_t)tables - tables->self, mask = page_mask(base);
-    FOR_EACH (struct starter_span, span, base, tables->sealed) {
+    const struct starter_span *span = FIRST(base, tables->sealed);
+    for (const struct starter_span *end = END(base, tables->sealed); span < end; span++) {
         uintptr_t start = (base + span->address) & mask;
         uintptr_t stop = (base + span->address + span->size) & mask;
         if (start < stop)

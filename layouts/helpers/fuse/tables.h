@@ -18,7 +18,7 @@ struct starter_tables {
     uint32_t self, got;
     struct starter_span written;  /* starter_span: the pages that hold relocations */
     struct starter_span pointers; /* uint64_t: relative relocations, in DT_RELR's format */
-    struct starter_span imports;  /* starter_import */
+    struct starter_span imports;  /* starter_import, in address order */
     struct starter_span sealed;   /* starter_span: each member's PT_GNU_RELRO */
 };
 
