@@ -11,8 +11,12 @@ struct machine {
     GElf_Half number;
     const char *landing; /* may come before any function */
     const char *init, *fini, *clones, *finalise;
-    const char *argument; /* puts one address in the first argument's register */
-    GElf_Addr (*jump_target)(const struct dso *dso, GElf_Addr at);
+    const char *jump;
+    /* A function that only passes one address to another, at -O2, -O1 and -O0. */
+    struct {
+        const char *to_branch, *rest;
+    } calls[3];
+    GElf_Addr (*branch_target)(const struct dso *dso, GElf_Addr end);
     GElf_Addr (*plt_slot)(const struct dso *dso, GElf_Addr at);
 };
 
@@ -63,11 +67,6 @@ static GElf_Addr x86_relative(const struct dso *dso, GElf_Addr end)
     return end ? end + sign_extend(number_at(dso, end - 4, 4), 32) : 0;
 }
 
-static GElf_Addr x86_jump_target(const struct dso *dso, GElf_Addr at)
-{
-    return x86_relative(dso, match(dso, at, "e9........"));
-}
-
 static GElf_Addr x86_plt_slot(const struct dso *dso, GElf_Addr at)
 {
     /* mold loads the entry's number first, and a BND prefix may come before the jump. */
@@ -75,10 +74,10 @@ static GElf_Addr x86_plt_slot(const struct dso *dso, GElf_Addr at)
     return x86_relative(dso, match(dso, at, "ff25........"));
 }
 
-static GElf_Addr arm_jump_target(const struct dso *dso, GElf_Addr at)
+static GElf_Addr arm_branch_target(const struct dso *dso, GElf_Addr end)
 {
-    uint64_t branch = at ? number_at(dso, at, 4) : 0;
-    return branch >> 26 == 5 ? at + 4 * sign_extend(branch, 26) : 0;
+    uint64_t branch = end ? number_at(dso, end - 4, 4) : 0;
+    return (branch >> 26 & 31) == 5 ? end - 4 + 4 * sign_extend(branch, 26) : 0;
 }
 
 /* adrp x16, PAGE; ldr x17, [x16, OFFSET] */
@@ -92,14 +91,34 @@ static GElf_Addr arm_plt_slot(const struct dso *dso, GElf_Addr at)
 }
 
 static const struct machine machines[] = {
-    {EM_X86_64, "f30f1efa", "4883ec08488b05........4885c07402ffd04883c408c3", "4883ec084883c408c3",
-     "488d3d........488d35........4829fe4889f048c1ee3f",
-     "803d........0075..5548833d........004889e574..488b3d", "488d3d........", x86_jump_target,
-     x86_plt_slot},
-    {EM_AARCH64, "5f2403d5", "1f2003d5fd7bbfa9fd030091......9.fd7bc1a8c0035fd6",
-     "1f2003d5fd7bbfa9fd030091fd7bc1a8c0035fd6", ".0.....0......91.1.....0......91210000cb22fc7fd3",
-     "fd7bbea9fd030091f30b00f9.3.....0......39......3..0.....0......f9......b4", ".0.....0......91",
-     arm_jump_target, arm_plt_slot},
+    {
+        .number = EM_X86_64,
+        .landing = "f30f1efa",
+        .init = "4883ec08488b05........4885c07402ffd04883c408c3",
+        .fini = "4883ec084883c408c3",
+        .clones = "488d3d........488d35........4829fe4889f048c1ee3f",
+        .finalise = "803d........0075..5548833d........004889e574..488b3d",
+        .jump = "e9........",
+        .calls = {{"488d3d........e9........", ""},
+                  {"4883ec08488d3d........e8........", "4883c408c3"},
+                  {"554889e5488d05........4889c7e8........", "905dc3"}},
+        .branch_target = x86_relative,
+        .plt_slot = x86_plt_slot,
+    },
+    {
+        .number = EM_AARCH64,
+        .landing = "5f2403d5",
+        .init = "1f2003d5fd7bbfa9fd030091......9.fd7bc1a8c0035fd6",
+        .fini = "1f2003d5fd7bbfa9fd030091fd7bc1a8c0035fd6",
+        .clones = ".0.....0......91.1.....0......91210000cb22fc7fd3",
+        .finalise = "fd7bbea9fd030091f30b00f9.3.....0......39......3..0.....0......f9......b4",
+        .jump = "......1.",
+        .calls = {{".0.....0......91......1.", ""},
+                  {"fd7bbfa9fd030091.0.....0......91......9.", "fd7bc1a8c0035fd6"},
+                  {"fd7bbfa9fd030091.0.....0......91......9.", "1f2003d5fd7bc1a8c0035fd6"}},
+        .branch_target = arm_branch_target,
+        .plt_slot = arm_plt_slot,
+    },
 };
 
 struct file {
@@ -126,7 +145,12 @@ static struct relocation relocation_at(const struct dso *dso, GElf_Addr address,
 static bool is_registration(const struct file *file, GElf_Addr at)
 {
     const struct machine *machine = file->machine;
-    GElf_Addr entry = machine->jump_target(file->dso, match(file->dso, at, machine->argument));
+    GElf_Addr entry = 0;
+    for (size_t i = 0; !entry && i < COUNT_OF(machine->calls); i++) {
+        GElf_Addr end = match(file->dso, at, machine->calls[i].to_branch);
+        if (match(file->dso, end, machine->calls[i].rest))
+            entry = machine->branch_target(file->dso, end);
+    }
     GElf_Addr slot =
         entry ? machine->plt_slot(file->dso, skip(file->dso, entry, machine->landing)) : 0;
     if (!slot)
@@ -142,7 +166,9 @@ static bool function_is_inert(const struct file *file, GElf_Addr at)
     at = skip(dso, at, machine->landing);
     return match(dso, at, machine->init) || match(dso, at, machine->fini) ||
            match(dso, at, machine->finalise) ||
-           match(dso, machine->jump_target(dso, at), machine->clones) || is_registration(file, at);
+           match(dso, machine->branch_target(dso, match(dso, at, machine->jump)),
+                 machine->clones) ||
+           is_registration(file, at);
 }
 
 static bool array_is_inert(const struct file *file, GElf_Sxword tag, GElf_Sxword size_tag)

@@ -58,6 +58,15 @@ precedes() {
     done
 }
 
+@test "GHC's registrations do not hold a library back, however they were compiled" {
+    part part5 -DANNOUNCE=constructor
+    for level in 0 1 2; do
+        part busy -DBUSY -O$level "$ORDER/register.c"
+        link_both -Wl,--allow-shlib-undefined
+        precedes busy part5 app
+    done
+}
+
 @test "a foreign library is ordered, and a library that chooses nothing is not" {
     soflav cc -shared "${LINE[@]}" -Wl,--flavour=thr -o foreign.so
     precedes busy part1 foreign.so

@@ -1,12 +1,17 @@
 /* Every definition goes into one table under the hash that its file already holds, so that names
  * are read only where hashes meet. */
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "elf/bindings.h"
 #include "elf/constructors.h"
 #include "flavours/order/graph.h"
+
+enum {
+    PREFETCH_DISTANCE = 16
+};
 
 struct definition {
     GElf_Word hash; /* with its lowest bit set; 0 in a free slot */
@@ -82,6 +87,9 @@ static void add_definitions(struct definitions *table, GElf_Word file)
     for (GElf_Word i = symbols->chain ? symbols->first_hashed : 1; i < symbols->count; i++) {
         GElf_Word hash = symbols->chain ? symbols->chain[i - symbols->first_hashed]
                                         : symbols_hash(symbols_at(symbols, i).name);
+        if (symbols->chain && i + PREFETCH_DISTANCE < symbols->count)
+            __builtin_prefetch(slot_first(
+                table, symbols->chain[i + PREFETCH_DISTANCE - symbols->first_hashed] | 1));
         add_definition(table, (struct definition){hash | 1, file, i});
     }
 }
@@ -114,6 +122,16 @@ static void add_imports(struct definitions *table, size_t file)
     }
 }
 
+/* Slots are touched at random, so page faults and TLB misses are most of the work. */
+static struct definition *slots_map(size_t size)
+{
+    void *slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (slots == MAP_FAILED)
+        return NULL;
+    madvise(slots, size, MADV_HUGEPAGE);
+    return slots;
+}
+
 bool graph_read_symbols(struct graph *graph)
 {
     AUTO_BINDINGS struct bindings bindings = {0};
@@ -133,12 +151,16 @@ bool graph_read_symbols(struct graph *graph)
     unsigned bits = 4;
     while (((size_t)1 << bits) < total + total / 2)
         bits++;
-    AUTO_FREE struct definition *slots = XCNEWVEC(struct definition, (size_t)1 << bits);
+    size_t size = sizeof(struct definition) << bits;
+    struct definition *slots = slots_map(size);
+    if (!slots)
+        return false;
     AUTO_FREE unsigned char *tied = xcalloc(graph->node_count, graph->node_count);
     struct definitions table = {graph, files, slots, bits, tied};
     for (GElf_Word i = 1; i < graph->file_count; i++)
         add_definitions(&table, i);
     for (size_t i = 0; i < graph->file_count; i++)
         add_imports(&table, i);
+    munmap(slots, size);
     return true;
 }
