@@ -159,16 +159,29 @@ static bool is_registration(const struct file *file, GElf_Addr at)
     return text_equal(name, "registerForeignExports") || text_equal(name, "registerInfoProvList");
 }
 
-static bool function_is_inert(const struct file *file, GElf_Addr at)
+enum origin {
+    FROM_ELSEWHERE,
+    FROM_CRTI,
+    FROM_CRTBEGIN_INIT,
+    FROM_CRTBEGIN_FINI
+};
+
+static enum origin origin_of(const struct file *file, GElf_Addr at)
 {
     const struct machine *machine = file->machine;
     const struct dso *dso = file->dso;
     at = skip(dso, at, machine->landing);
-    return match(dso, at, machine->init) || match(dso, at, machine->fini) ||
-           match(dso, at, machine->finalise) ||
-           match(dso, machine->branch_target(dso, match(dso, at, machine->jump)),
-                 machine->clones) ||
-           is_registration(file, at);
+    if (match(dso, at, machine->init) || match(dso, at, machine->fini))
+        return FROM_CRTI;
+    if (match(dso, machine->branch_target(dso, match(dso, at, machine->jump)), machine->clones))
+        return FROM_CRTBEGIN_INIT;
+    return match(dso, at, machine->finalise) ? FROM_CRTBEGIN_FINI : FROM_ELSEWHERE;
+}
+
+static bool function_is_inert(const struct file *file, GElf_Addr at)
+{
+    return origin_of(file, at) != FROM_ELSEWHERE ||
+           is_registration(file, skip(file->dso, at, file->machine->landing));
 }
 
 static bool array_is_inert(const struct file *file, GElf_Sxword tag, GElf_Sxword size_tag)
@@ -187,18 +200,58 @@ static bool array_is_inert(const struct file *file, GElf_Sxword tag, GElf_Sxword
     return true;
 }
 
-bool constructors_matter(const struct dso *dso, const struct symbols *symbols)
+static struct file file_of(const struct dso *dso, const struct symbols *symbols)
 {
-    GElf_Addr init = dso_tag(dso, DT_INIT), fini = dso_tag(dso, DT_FINI);
     struct file file = {dso, symbols, NULL};
     for (size_t i = 0; i < COUNT_OF(machines); i++)
         if (machines[i].number == dso->header.e_machine &&
             dso->header.e_ident[EI_CLASS] == ELFCLASS64 &&
             dso->header.e_ident[EI_DATA] == ELFDATA2LSB)
             file.machine = &machines[i];
+    return file;
+}
+
+bool constructors_matter(const struct dso *dso, const struct symbols *symbols)
+{
+    GElf_Addr init = dso_tag(dso, DT_INIT), fini = dso_tag(dso, DT_FINI);
+    struct file file = file_of(dso, symbols);
     if (!file.machine)
         return init || fini || dso_tag(dso, DT_INIT_ARRAYSZ) || dso_tag(dso, DT_FINI_ARRAYSZ);
     return (init && !function_is_inert(&file, init)) || (fini && !function_is_inert(&file, fini)) ||
            !array_is_inert(&file, DT_INIT_ARRAY, DT_INIT_ARRAYSZ) ||
            !array_is_inert(&file, DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
+}
+
+/* crtbegin.o's functions register and deregister this table, for transactional memory. */
+static bool may_have_clones(const struct dso *dso)
+{
+    size_t names;
+    if (elf_getshdrstrndx(dso->elf, &names) != 0 || !names)
+        return true;
+    GElf_Shdr section;
+    for (Elf_Scn *at = NULL; (at = elf_nextscn(dso->elf, at)) && gelf_getshdr(at, &section);)
+        if (section.sh_size &&
+            text_equal(elf_strptr(dso->elf, names, section.sh_name), ".tm_clone_table"))
+            return true;
+    return false;
+}
+
+/* crtbegin.o's destructor also runs or cancels what the file registered with these. */
+static bool registers_handlers(const struct symbols *symbols)
+{
+    for (size_t i = 1; i < symbols->count; i++) {
+        struct symbol symbol = symbols_at(symbols, i);
+        if (!symbol.defined &&
+            (text_after(symbol.name, "__cxa_at") || text_equal(symbol.name, "__register_atfork")))
+            return true;
+    }
+    return false;
+}
+
+bool constructor_is_idle(const struct dso *dso, const struct symbols *symbols, GElf_Addr address)
+{
+    struct file file = file_of(dso, symbols);
+    enum origin origin = file.machine ? origin_of(&file, address) : FROM_ELSEWHERE;
+    return origin == FROM_CRTI || (origin != FROM_ELSEWHERE && !may_have_clones(dso) &&
+                                   (origin == FROM_CRTBEGIN_INIT || !registers_handlers(symbols)));
 }

@@ -9,4 +9,8 @@
  * table in the runtime and read nothing. `dso` must be attached. */
 bool constructors_matter(const struct dso *dso, const struct symbols *symbols);
 
+/* Whether the function at an address is one of the C start files', with nothing to do in this
+ * file, so that it need not be called. */
+bool constructor_is_idle(const struct dso *dso, const struct symbols *symbols, GElf_Addr address);
+
 #endif

@@ -13,8 +13,8 @@ enum fuse_form {
 };
 
 struct fuse_request {
-    /* The closed world: each program or foreign library, loaded under each flavour. Nothing in
-     * these maps is missing. */
+    /* The closed world: each program or foreign library, loaded under each flavour. Only what
+     * is left to the destination may be missing. */
     const struct link_map *maps;
     size_t map_count;
     const struct strlist *candidates; /* the dso->path of each library that may be fused */

@@ -26,7 +26,8 @@ static char *member_runpath(const struct bundle *bundle, const struct member *me
     const struct dso *dso = member->source;
     bool searches = member->role != ROLE_LIBRARY || dso->filters.count || dso->auxiliaries.count;
     for (size_t i = 0; !searches && i < member->needed.count; i++)
-        searches = members_find(bundle, member->needed.items[i]);
+        searches = members_find(bundle, member->needed.items[i]) ||
+                   text_equal(member->needed.items[i], bundle->result->fused.name);
     return xstrdup(searches ? lib : "");
 }
 

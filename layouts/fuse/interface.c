@@ -1,7 +1,8 @@
 #include "layouts/fuse/interface.h"
 
+#include <fnmatch.h>
+
 #include "base/text.h"
-#include "layouts/fuse/plan.h"
 
 GElf_Addr interface_value(const struct part *member, const struct symbol *symbol)
 {
@@ -77,7 +78,8 @@ static bool is_haskell_name(const char *name)
 static void export_c_names(struct interface *interface, struct parts *parts, struct part *member)
 {
     const struct symbols *symbols = &member->file->symbols;
-    bool is_client = plan_is_client(parts, member);
+    const char *clients = parts->request->clients;
+    bool is_client = clients && fnmatch(clients, lbasename(member->file->dso.path), 0) == 0;
     for (size_t i = 1; i < symbols->count; i++) {
         struct symbol symbol = symbols_at(symbols, i);
         if (symbol_is_export(&symbol) && !(is_client && is_haskell_name(symbol.name)) &&

@@ -1,6 +1,6 @@
 #include "layouts/fuse/joined.h"
 
-#include "layouts/fuse/idle.h"
+#include "elf/constructors.h"
 
 enum {
     WORD = sizeof(GElf_Addr)
@@ -42,10 +42,10 @@ void joined_add_thread_locals(struct canvas *canvas, struct part *const *members
     }
 }
 
-static void list_function(const struct canvas *canvas, const struct part *member,
-                          GElf_Addr function, struct bytes *list)
+/* Most libraries have only idle ones, and calling each would cost a page fault. */
+static void list_function(const struct part *member, GElf_Addr function, struct bytes *list)
 {
-    if (!idle_function(canvas, function, &member->file->symbols))
+    if (!constructor_is_idle(&member->file->dso, &member->file->symbols, function - member->bias))
         BYTES_ADD(list, function);
 }
 
@@ -55,11 +55,11 @@ static void list_functions(const struct canvas *canvas, const struct part *membe
 {
     const struct dso *dso = &member->file->dso;
     if (dso_tag(dso, tags[0]))
-        list_function(canvas, member, dso_tag(dso, tags[0]) + member->bias, list);
+        list_function(member, dso_tag(dso, tags[0]) + member->bias, list);
     GElf_Addr array = dso_tag(dso, tags[1]) + member->bias;
     for (size_t i = 0; i < dso_tag(dso, tags[2]) / WORD; i++)
         if (canvas_is_pointer(canvas, array + i * WORD))
-            list_function(canvas, member, canvas_word(canvas, array + i * WORD), list);
+            list_function(member, canvas_word(canvas, array + i * WORD), list);
 }
 
 static size_t add_list(struct canvas *canvas, const char *name, GElf_Word type,

@@ -1,9 +1,8 @@
 #include "layouts/fuse/plan.h"
 
-#include <fnmatch.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
+#include "elf/constructors.h"
 #include "elf/relocations.h"
 #include "layouts/fuse/machine.h"
 #include "layouts/fuse/place.h"
@@ -18,11 +17,6 @@ struct planner {
 static const char *name_of(const struct part *part)
 {
     return lbasename(part->file->dso.path);
-}
-
-bool plan_is_client(const struct parts *parts, const struct part *part)
-{
-    return parts->request->clients && fnmatch(parts->request->clients, name_of(part), 0) == 0;
 }
 
 static bool reaches(const struct planner *planner, const struct part *from, const struct part *to)
@@ -42,7 +36,7 @@ static void mark_reach(struct planner *planner, bool *row, const struct part *pa
     }
 }
 
-static void check_features(const struct planner *planner, struct part *part)
+static void check_features(struct part *part)
 {
     const struct dso *dso = &part->file->dso;
     const GElf_Phdr *stack = dso_segment(dso, PT_GNU_STACK);
@@ -58,10 +52,7 @@ static void check_features(const struct planner *planner, struct part *part)
         (dso_tag(dso, DT_FLAGS_1) & (DF_1_INTERPOSE | DF_1_INITFIRST)))
         part_keep_out(part, "it asks the loader for special treatment (a filter, an auditor, REL "
                             "entries, -z interpose or -z initfirst)");
-    /* One entry each way is the C runtime's own; Haskell libraries only register their exports. */
-    if (!part->is_everywhere && !plan_is_client(planner->parts, part) &&
-        (dso_tag(dso, DT_INIT_ARRAYSZ) > sizeof(GElf_Addr) ||
-         dso_tag(dso, DT_FINI_ARRAYSZ) > sizeof(GElf_Addr)))
+    if (!part->is_everywhere && constructors_matter(dso, &part->file->symbols))
         part_keep_out(part, "its constructors would run in a program that does not use it");
 }
 
@@ -152,7 +143,7 @@ static bool bind_and_check(const struct planner *planner, struct part *part, str
             parts_binding(planner->parts, part, entry.symbol);
     }
     if (part->is_member)
-        check_features(planner, part);
+        check_features(part);
     if (part->is_member)
         check_relocations(planner, part, start);
     return true;

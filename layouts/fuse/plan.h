@@ -7,7 +7,4 @@
 /* Binds every symbol that a relocation uses, and keeps out each candidate that is not safe. */
 bool plan_members(struct parts *parts, struct error *error);
 
-/* Whether a file is one of the family's own client libraries, by its name. */
-bool plan_is_client(const struct parts *parts, const struct part *part);
-
 #endif

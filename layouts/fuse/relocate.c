@@ -14,6 +14,7 @@ struct relocator {
     struct interface *interface;
     struct fixups *fixups;
     struct entry **entries; /* by the member's symbol index, as they are met */
+    struct bytes *offsets;  /* fixup: thread-local offsets, which are written last */
 };
 
 static void point(const struct relocator *relocator, GElf_Addr address, GElf_Addr target)
@@ -35,27 +36,24 @@ static void leave_symbolic(const struct relocator *relocator, struct fixup fixup
     BYTES_ADD(is_import ? &relocator->fixups->imports : &relocator->fixups->others, fixup);
 }
 
-/* `offset` is in the joined block of thread-local data. */
-static void bind_thread_local(const struct relocator *relocator, struct fixup fixup,
-                              GElf_Addr offset, bool has_symbol)
+/* `base` is where the provider's thread-local data lies in the joined block. */
+static void bind_thread_local(const struct relocator *relocator, struct fixup fixup, GElf_Addr base,
+                              GElf_Addr value)
 {
     struct canvas *canvas = relocator->canvas;
-    if (fixup.kind == KIND_TLS_OFFSET) {
-        canvas_set_word(canvas, fixup.address, offset + (GElf_Addr)fixup.addend);
-        return;
-    }
-    if (fixup.kind != KIND_TLS_MODULE)
-        fixup.addend += (GElf_Sxword)offset;
-    else if (!has_symbol) /* the linker wrote the offset in the next word, with no relocation */
+    if (fixup.kind == KIND_TLS_MODULE) /* the next word is an offset, maybe with no relocation */
         canvas_set_word(canvas, fixup.address + WORD,
-                        canvas_word(canvas, fixup.address + WORD) + offset);
-    BYTES_ADD(&relocator->fixups->others, fixup);
+                        canvas_word(canvas, fixup.address + WORD) + base);
+    else
+        fixup.addend += (GElf_Sxword)(base + value);
+    BYTES_ADD(fixup.kind == KIND_TLS_OFFSET ? relocator->offsets : &relocator->fixups->others,
+              fixup);
 }
 
 static void bind_to_symbol(const struct relocator *relocator, struct fixup fixup, size_t index)
 {
     struct binding binding = {.provider = relocator->member};
-    struct symbol target = {.section = fixup.kind == KIND_ADDRESS ? SHN_ABS : 0, .type = STT_TLS};
+    struct symbol target = {.section = SHN_ABS};
     if (index) {
         binding = parts_binding(relocator->parts, relocator->member, index);
         if (binding.provider)
@@ -69,7 +67,7 @@ static void bind_to_symbol(const struct relocator *relocator, struct fixup fixup
     }
     GElf_Addr value = interface_value(binding.provider, &target);
     if (fixup.kind != KIND_ADDRESS) {
-        bind_thread_local(relocator, fixup, value, index != 0);
+        bind_thread_local(relocator, fixup, binding.provider->tls_offset, target.value);
     } else if (target.type == STT_GNU_IFUNC) {
         fixup = (struct fixup){fixup.address, (GElf_Sxword)value, NULL, KIND_INDIRECT};
         BYTES_ADD(&relocator->fixups->indirect, fixup);
@@ -117,11 +115,15 @@ void relocate_member(struct canvas *canvas, struct parts *parts, struct part *me
                      struct interface *interface, struct fixups *fixups)
 {
     AUTO_FREE struct entry **entries = XCNEWVEC(struct entry *, member->file->symbols.count + 1);
-    struct relocator relocator = {canvas, parts, member, interface, fixups, entries};
+    AUTO_BYTES struct bytes offsets = {0};
+    struct relocator relocator = {canvas, parts, member, interface, fixups, entries, &offsets};
     relocate_packed(&relocator);
     struct relocations cursor;
     struct error checked_by_the_plan;
     relocations_begin(&cursor, &member->file->dso, &checked_by_the_plan);
     for (struct relocation entry; relocations_next(&cursor, &entry);)
         relocate_entry(&relocator, entry);
+    const struct fixup *offset = offsets.data;
+    for (size_t left = BYTES_COUNT(&offsets, struct fixup); left--; offset++)
+        canvas_set_word(canvas, offset->address, (uint64_t)offset->addend);
 }
