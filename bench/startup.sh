@@ -44,7 +44,7 @@ make_bundles() {
     local kind seconds kib cells=() options=()
     for kind in plain fused; do
         /usr/bin/time -f '%e %M' -o usage \
-            soflav bundle "${options[@]}" -o "$kind/$1" "wrapped/$1" >&2 ||
+            soflav bundle "${options[@]}" -o "$kind/$1" "wrapped/$1" >/dev/null ||
             die "cannot make the $kind bundle of $1"
         read -r seconds kib <usage
         cells+=("$seconds" $((kib / 1024)) "$(du -sm --apparent-size "$kind/$1" | cut -f 1)")
@@ -151,7 +151,7 @@ measure_store() {
     local file opens=()
     for file in "${BUILDS[@]}"; do
         soflav explain --startup --json "$file" >explanation
-        jq -e --arg store "$PWD/store/" 'any(.objects[].path; startswith($store))' explanation \
+        jq -r '.objects[].path' explanation | xargs -d '\n' realpath | grep -F "$PWD/store/" \
             >/dev/null || die "$file does not load from the store"
         opens+=("$(jq .startup.failed_opens explanation)")
     done
@@ -198,7 +198,7 @@ measure_links() {
     table 'The link (ms)' Program 'ghc -dynamic' 'Wrapper, unordered' Wrapper 'Ordering costs'
     for name in "${PROGRAMS[@]}"; do
         line=(-v0 -fforce-recomp -dynamic -package "${PACKAGE[$name]}" "stock/$name.o" -o linked)
-        race 7 ghc "${line[@]}" --vs env SOFLAV_NO_ORDER=1 rts/bin/ghc "${line[@]}" \
+        race 11 ghc "${line[@]}" --vs env SOFLAV_NO_ORDER=1 rts/bin/ghc "${line[@]}" \
             --vs rts/bin/ghc "${line[@]}"
         row "$name" "${MS[@]}" "$(ratio "${MS[2]}" "${MS[1]}")"
     done
@@ -227,7 +227,7 @@ cd -P "${SOFLAV_BENCH_DIR:-$SCRATCH}/startup"
 rm -rf rts wrapped plain fused bundles
 mkdir -p stock static wrapped plain fused
 unset SOFLAV_NO_ORDER
-soflav adopt ghc rts >&2
+soflav adopt ghc rts >/dev/null
 cat "$ROOT"/docs/{commands,explain}.md >input.md
 jq -n '[range(5000) | {id: ., name: "item \(.) é", parts: [. / 8, null, true]}]' >input.json
 

@@ -151,6 +151,8 @@ bool plan_make(struct plan *plan, char *const *words, const struct link_context 
                           .from_ghc = survey.from_ghc,
                           .no_order = survey.no_order};
     bool decided = decide_role(plan, &survey, context->family, error);
+    /* What GHC links with -shared is for other languages to load, unless it is a package's. */
+    plan->no_order |= plan->role == ROLE_LIBRARY && (!survey.from_ghc || survey.library_role);
     plan->unchanged = plan->role == ROLE_NONE && !survey.has_own_options;
     if (decided && !plan->unchanged)
         write_arguments(plan, &survey, context);

@@ -46,7 +46,7 @@ static bool is_worth_ordering(const char *output, const struct family *family)
 void speed_order_output(const struct plan *plan, const struct family *family)
 {
     const char *off = getenv("SOFLAV_NO_ORDER");
-    if (plan->role == ROLE_LIBRARY || plan->no_order || (off && *off && !text_equal(off, "0")) ||
+    if (plan->no_order || (off && *off && !text_equal(off, "0")) ||
         !is_worth_ordering(plan->output, family))
         return;
     /* Other build systems own their RUNPATH text: CMake's install looks for it. */

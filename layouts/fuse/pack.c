@@ -63,7 +63,7 @@ static void leave_imports(const struct canvas *canvas, const struct bytes *impor
 {
     size_t start = table->size;
     add_entries(canvas, table, imports);
-    if (imports->size)
+    if (table->size > start)
         qsort((char *)table->data + start, BYTES_COUNT(imports, struct fixup), sizeof(Elf64_Rela),
               compare_by_symbol);
 }

@@ -31,6 +31,11 @@ static size_t add_table(struct writer *writer, const char *name, GElf_Sxword tag
     return index;
 }
 
+static GElf_Word bucket_of(const struct writer *writer, const struct entry *entry)
+{
+    return entry->hash % writer->bucket_count; // NOLINT(clang-analyzer-core.DivideZero): never 0
+}
+
 /* Undefined symbols first, then the defined ones by bucket, as the hash table needs them. */
 static struct entry **sort_entries(struct writer *writer)
 {
@@ -38,7 +43,7 @@ static struct entry **sort_entries(struct writer *writer)
     writer->bucket_count = (GElf_Word)(count / 2 + 1);
     AUTO_FREE size_t *starts = XCNEWVEC(size_t, writer->bucket_count + 2);
     for (struct entry *entry = writer->interface->entries; entry; entry = entry->hh.next) {
-        entry->index = entry->symbol.defined ? 1 + entry->hash % writer->bucket_count : 0;
+        entry->index = entry->symbol.defined ? 1 + bucket_of(writer, entry) : 0;
         starts[entry->index + 1]++;
     }
     writer->first_hashed = (GElf_Word)starts[1] + 1;
@@ -61,12 +66,12 @@ static void make_hash(const struct writer *writer, struct entry *const *sorted, 
     AUTO_FREE GElf_Word *buckets = XCNEWVEC(GElf_Word, writer->bucket_count);
     AUTO_BYTES struct bytes chain = {0};
     for (struct entry *const *at = sorted + writer->first_hashed - 1; *at; at++) {
-        GElf_Word hash = (*at)->hash, bucket = hash % writer->bucket_count;
+        GElf_Word hash = (*at)->hash, bucket = bucket_of(writer, *at);
         bloom[hash / 64 % bloom_count] |=
             UINT64_C(1) << hash % 64 | UINT64_C(1) << (hash >> BLOOM_SHIFT) % 64;
         if (!buckets[bucket])
             buckets[bucket] = (*at)->index;
-        GElf_Word link = (hash & ~1u) | (!at[1] || at[1]->hash % writer->bucket_count != bucket);
+        GElf_Word link = (hash & ~1u) | (!at[1] || bucket_of(writer, at[1]) != bucket);
         BYTES_ADD(&chain, link);
     }
     GElf_Word header[] = {writer->bucket_count, writer->first_hashed, bloom_count, BLOOM_SHIFT};
