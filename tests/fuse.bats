@@ -147,3 +147,44 @@ kept_because() {
     assert_output --regexp 'lib_d.so.*initialised after lib_c.so'
     assert_equal "$(fused/bin/app | xargs)" 'a b c d'
 }
+
+# linked OUTPUT SOURCE [FLAGS...]: a library or a program, which finds its libraries here.
+linked() {
+    local kind=()
+    [[ $1 != *.so ]] || kind=(-shared -fPIC "-Wl,-soname,$1")
+    cc "${kind[@]}" -D_GNU_SOURCE -xc - -xnone -Wl,--no-as-needed -L. '-Wl,-rpath,$ORIGIN' \
+        "-B$LAYOUT/bin" "${@:3}" -o "$1" <<<"$2"
+}
+
+@test "two programs keep their own definitions of one name, and a weak one stays missing" {
+    linked libboth.so '' -ltoy
+    for n in 1 2; do
+        linked lib$n.so "int which(void) { return $n; }" -ltoy
+        linked app$n 'int which(void); int main(void) { return which(); }' -lboth -l$n -ltoy
+    done
+    linked app3 '__attribute__((weak)) int which(void); int main(void) { return which ? 9 : 3; }' \
+        -lboth -ltoy
+    soflav bundle --fuse -o fused app1 app2 app3
+    for n in 1 2 3; do run "-$n" fused/bin/app$n; done
+}
+
+@test "a wrapper still finds the next definition with RTLD_NEXT" {
+    linked libfirst.so '' -ltoy
+    linked libreal.so 'int value(void) { return 3; }' -ltoy
+    linked libwrap.so '#include <dlfcn.h>
+        int value(void) { int (*next)(void) = dlsym(RTLD_NEXT, "value"); return next ? next() + 1 : 9; }' -ltoy
+    linked app 'int value(void); int main(void) { return value(); }' -lfirst -lwrap -lreal -ltoy
+    soflav bundle --fuse -o fused app
+    run -4 fused/bin/app
+}
+
+@test "a library that a member needs does not overtake one that defines the same name" {
+    for n in 1 2; do linked lib$n.so "int which(void) { return $n; }"; done
+    linked libdeep.so '' -l2 -ltoy
+    linked libtop.so 'int which(void); int ask(void) { return which(); }' -ldeep -ltoy
+    linked libside.so '' -l1
+    linked app 'int ask(void); int main(void) { return ask(); }' -ltop -lside -ltoy
+    run -1 ./app
+    soflav bundle --fuse -o fused app
+    run -1 fused/bin/app
+}

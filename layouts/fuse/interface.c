@@ -108,11 +108,12 @@ static void gather_needed(struct interface *interface, const struct parts *parts
     for (size_t i = 0; i < parts->count; i++) {
         const struct part *part = parts->items[i];
         const struct strlist *needed = &part->file->dso.needed;
-        for (size_t need = 0; part->is_member && need < needed->count; need++) {
-            if (!part->needs[need])
+        for (size_t need = 0; need < needed->count; need++) {
+            const struct part *target = part->needs[need];
+            if (!target && part->is_member)
                 strlist_add_unique(&not_found, needed->items[need]);
-            else if (!part->needs[need]->is_member)
-                names[part->needs[need]->number] = needed->items[need];
+            else if (target && !target->is_member && (part->is_member || target->is_pinned))
+                names[target->number] = needed->items[need];
         }
         if (part->is_runtime)
             names[i] = parts->request->runtime;

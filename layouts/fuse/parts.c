@@ -177,6 +177,38 @@ static struct rival bind_in_map(const struct rivals *rivals, size_t map, struct 
     return first;
 }
 
+static bool calls_dlsym(const struct part *part)
+{
+    const struct symbols *symbols = &part->file->symbols;
+    for (size_t i = 1; i < (symbols->chain ? symbols->first_hashed : symbols->count); i++) {
+        const char *name = symbols_at(symbols, i).name;
+        if (text_equal(name, "dlsym") || text_equal(name, "dlvsym"))
+            return true;
+    }
+    return false;
+}
+
+/* Fusing brings every member into every map, and shortens the way to what members need. Neither
+ * may put another definition before `first`, or hide one that it wraps. */
+static void guard_first(const struct rivals *rivals, size_t map, struct part *first,
+                        const char *name)
+{
+    for (size_t i = 0; i < rivals->count; i++) {
+        struct part *rival = rivals->items[i].part;
+        if (rival == first || rival->positions[map] == 0)
+            continue;
+        if (rival->positions[map] == SIZE_MAX) {
+            part_keep_out(rival, "its %s would be found by a program that does not load it", name);
+        } else if (first) {
+            first->is_contested = true;
+            if ((first->is_member || rival->is_member) && calls_dlsym(first)) {
+                part_keep_out(first, "it may look for the next %s with dlsym", name);
+                part_keep_out(rival, "another file may look for its %s with dlsym", name);
+            }
+        }
+    }
+}
+
 static struct binding look_up(struct parts *parts, struct part *user, size_t index, bool is_import)
 {
     struct rivals rivals;
@@ -186,6 +218,8 @@ static struct binding look_up(struct parts *parts, struct part *user, size_t ind
         if (user->positions[map] == SIZE_MAX)
             continue;
         struct rival first = bind_in_map(&rivals, map, &binding);
+        if (is_import && (rivals.count > 1 || !first.part))
+            guard_first(&rivals, map, first.part, symbols_at(&user->file->symbols, index).name);
         if (first.part && !binding.provider) {
             binding.provider = first.part;
             binding.index = first.index;

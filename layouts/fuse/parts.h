@@ -21,6 +21,8 @@ struct part {
     size_t *positions;   /* its place in each map, or SIZE_MAX */
     struct part **needs; /* for each of its NEEDED entries; NULL where that is not found */
     bool is_runtime, is_everywhere;
+    bool is_contested;        /* it supplies a symbol that a later file defines too */
+    bool is_pinned;           /* the fused object needs it, only to keep its place in the search */
     struct binding *bindings; /* by symbol index */
 
     bool is_member;

@@ -168,6 +168,15 @@ static bool part_sides(const struct planner *planner, const struct part *middle)
     return above && below;
 }
 
+/* What members need moves up the search order, so a file that must stay ahead moves with it. */
+static void pin_if_contested(const struct planner *planner, struct part *part)
+{
+    const struct parts *parts = planner->parts;
+    part->is_pinned = part->is_contested && part->is_everywhere && !part->is_member;
+    for (size_t i = 0; i < parts->count; i++)
+        part->is_pinned &= !(parts->items[i]->is_member && reaches(planner, part, parts->items[i]));
+}
+
 bool plan_members(struct parts *parts, struct error *error)
 {
     AUTO_FREE bool *matrix = XCNEWVEC(bool, parts->count * parts->count);
@@ -182,5 +191,7 @@ bool plan_members(struct parts *parts, struct error *error)
         for (size_t i = 0; i < parts->count; i++)
             changed |= !parts->items[i]->is_member && part_sides(&planner, parts->items[i]);
     }
+    for (size_t i = 0; i < parts->count; i++)
+        pin_if_contested(&planner, parts->items[i]);
     return true;
 }
