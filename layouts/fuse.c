@@ -78,6 +78,21 @@ static void reserve_headers(struct fusion *fusion)
     BYTES_ADD(&canvas->segments, stack);
 }
 
+/* musl gives malloc the rest of a writable segment's first and last pages, which sealing would then
+ * make read-only. Segments of whole pages have no rest. */
+static void claim_whole_pages(struct canvas *canvas)
+{
+    Elf64_Phdr *load = canvas->loads.data;
+    for (size_t left = BYTES_COUNT(&canvas->loads, Elf64_Phdr); left--; load++) {
+        if (!(load->p_flags & PF_W))
+            continue;
+        GElf_Xword before = load->p_vaddr % load->p_align;
+        load->p_vaddr -= before;
+        load->p_filesz += before;
+        load->p_memsz = align_up(load->p_memsz + before, load->p_align);
+    }
+}
+
 static bool lay_out(struct fusion *fusion, const char *scratch, struct error *error)
 {
     canvas_init(&fusion->canvas, machine_of(&fusion->members[0]->file->dso));
@@ -97,6 +112,8 @@ static bool lay_out(struct fusion *fusion, const char *scratch, struct error *er
             BYTES_ADD(&fusion->sealed, span);
         }
     }
+    if (fusion->request->maps[0].is_musl)
+        claim_whole_pages(&fusion->canvas);
     fusion->thread_locals = joined_plan_thread_locals(fusion->members, fusion->count);
     return true;
 }

@@ -188,3 +188,44 @@ linked() {
     soflav bundle --fuse -o fused app
     run -1 fused/bin/app
 }
+
+@test "dlsym on each foreign library finds its own dependency's definition" {
+    for n in 1 2; do
+        linked lib$n.so "int which(void) { return $n; }" -ltoy
+        linked libroot$n.so '' -l$n -ltoy
+    done
+    soflav bundle --fuse -o fused libroot1.so libroot2.so
+    for n in 1 2; do
+        run "-$n" python3 -c "import ctypes; exit(ctypes.CDLL('fused/lib/libroot$n.so').which())"
+    done
+}
+
+@test "what an excluded library needs is not loaded twice" {
+    linked libonce.so 'int puts(const char *);
+        __attribute__((constructor)) static void up(void) { puts("up"); }' -ltoy
+    linked libout.so '' -lonce
+    linked app 'int main(void) { return 0; }' -lonce -lout -ltoy
+    run -0 soflav bundle --fuse --exclude libout.so -o fused app
+    assert_output --regexp 'libonce.so.*libout.so, which is not bundled'
+    mkdir there
+    cp libout.so libonce.so there
+    assert_equal "$(LD_LIBRARY_PATH=there fused/bin/app)" up
+}
+
+@test "a musl program is fused with musl's compiler" {
+    musl-gcc -shared -fPIC -DFLAVOUR=vanilla "$TOY/toy.c" -o libtoy.so.1 -Wl,-soname,libtoy.so.1
+    soflav adopt libs --cc musl-gcc musl vanilla=libtoy.so.1
+    musl-gcc -shared -fPIC "$TOY/client.c" -Bmusl/bin -ltoy -o libclient.so
+    musl-gcc "$TOY/main.c" -Bmusl/bin -L. -lclient -ltoy -Wl,-rpath,"$PWD" -o app
+    run -0 soflav bundle --fuse --cc musl-gcc -o fused app
+    assert_output --partial 'fused: 1 into'
+    run -0 fused/bin/app
+    assert_output vanilla
+
+    # Small blocks come from what the loader finds unused, which must not have been sealed.
+    musl-gcc -xc - -xnone -Wl,--no-as-needed -Bmusl/bin -L. -lclient -ltoy -Wl,-rpath,"$PWD" -o heap \
+        <<<'#include <stdlib.h>
+        int main(void) { for (int i = 0; i < 9999; i++) *(volatile char *)malloc(i % 400 + 1) = 1; }'
+    soflav bundle --fuse -o fused heap
+    fused/bin/heap
+}

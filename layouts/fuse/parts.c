@@ -262,3 +262,10 @@ bool parts_find_own(struct parts *parts, struct part *part, size_t index)
     struct binding binding = look_up(parts, part, index, false);
     return binding.provider == part && binding.index == index;
 }
+
+bool parts_is_rivalled(const struct parts *parts, const struct part *part, size_t index)
+{
+    struct rivals rivals;
+    find_rivals(parts, part, index, &rivals);
+    return rivals.count > 1;
+}

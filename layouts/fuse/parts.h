@@ -55,5 +55,7 @@ bool parts_find_own(struct parts *parts, struct part *part, size_t index);
 /* Takes a candidate out of the members. The first reason stands. */
 void part_keep_out(struct part *part, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Whether another file defines a symbol that this one does. */
+bool parts_is_rivalled(const struct parts *parts, const struct part *part, size_t index);
 
 #endif

@@ -130,6 +130,30 @@ static void check_relocations(const struct planner *planner, struct part *part,
     }
 }
 
+/* An excluded file cannot be pointed at the fused object, so it would load a second copy. */
+static void check_outsider(const struct parts *parts, const struct part *part)
+{
+    const struct dso *dso = &part->file->dso;
+    if (dso_is_program(dso) || text_after(dso->path, parts->request->directory))
+        return;
+    for (size_t i = 0; i < dso->needed.count; i++)
+        if (part->needs[i])
+            part_keep_out(part->needs[i], "%s, which is not bundled, needs it", name_of(part));
+}
+
+/* A handle to one foreign library must not answer dlsym with another's definition. Names with an
+ * underscore first are the toolchain's, and are in every file. */
+static void check_exports(struct parts *parts, struct part *part)
+{
+    const struct symbols *symbols = &part->file->symbols;
+    for (size_t i = 1; part->is_member && !part->is_everywhere && i < symbols->count; i++) {
+        struct symbol symbol = symbols_at(symbols, i);
+        if (symbol_is_export(&symbol) && *symbol.name != '_' && parts_is_rivalled(parts, part, i))
+            part_keep_out(part, "another file defines %s too, and not all load this one",
+                          symbol.name);
+    }
+}
+
 static bool bind_and_check(const struct planner *planner, struct part *part, struct error *error)
 {
     struct relocations start, cursor;
@@ -146,6 +170,8 @@ static bool bind_and_check(const struct planner *planner, struct part *part, str
         check_features(part);
     if (part->is_member)
         check_relocations(planner, part, start);
+    check_exports(planner->parts, part);
+    check_outsider(planner->parts, part);
     return true;
 }
 

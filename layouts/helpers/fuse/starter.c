@@ -4,7 +4,7 @@
 #include "layouts/helpers/fuse/tables.h"
 #endif
 
-#include <asm/unistd.h>
+#include <sys/syscall.h>
 
 enum {
     READ_ONLY = 1,
