@@ -7,7 +7,7 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wundef -Wwrite-strings -Wvla -Wpointer-arith
-PROJECT_CPPFLAGS := -I. -Irts/include -D_GNU_SOURCE -DSOFLAV_VERSION='"$(VERSION)"'
+PROJECT_CPPFLAGS := -I. -Irts/include -I$(BUILD)/include -D_GNU_SOURCE -DSOFLAV_VERSION='"$(VERSION)"'
 PROJECT_CFLAGS := -std=c11 $(WARNINGS) $(WERROR)
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)

@@ -4,10 +4,12 @@
 RTS_SONAME := libHSrts-1.0.so
 RTS_LIBS := $(FLAVOURS:%=$(BUILD)/rts/%/$(RTS_SONAME))
 RTS_EXPORTS := $(BUILD)/obj/rts/exports.map
+RTS_STUBS := $(BUILD)/include/hsrts_stubs.h
+RTS_MODULE_SOURCES := $(filter-out %/windows.c,$(wildcard rts/module/*.c))
 
 # An implementation is the file rts/INTERFACE/NAME.c and its parts, rts/INTERFACE/NAME_*.c.
 rts_part = $(wildcard rts/$1/$2.c rts/$1/$2_*.c)
-rts_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard rts/*.c) \
+rts_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard rts/*.c) $(RTS_MODULE_SOURCES) \
 	$(call rts_part,tasks,$(call flavour_column,$1,2)) \
 	$(call rts_part,heap,$(call flavour_column,$1,3)) \
 	$(call rts_part,trace,$(call flavour_column,$1,4)))
@@ -23,6 +25,11 @@ $(RTS_EXPORTS): rts/abi.def
 	@mkdir -p $(@D)
 	{ echo '{ global:'; sed -n 's/^HSRTS_ABI([0-9]*, *\([a-z_0-9]*\),.*/    hsrts_\1;/p' $<; \
 	  echo 'local: *; };'; } > $@
+
+$(RTS_STUBS): rts/abi.def
+	@mkdir -p $(@D)
+	{ echo '/* Sends a module'"'"'s calls through its slots. Made from abi.def; see hsrts_module.h. */'; \
+	  sed -n 's/^HSRTS_ABI(\([0-9]*\), *\([a-z_0-9]*\), *\([^,]*\), *\(.*\))$$/#define hsrts_\2 HSRTS_STUB(\1, hsrts_\2, "\3 \4")/p' $<; } > $@
 
 $(foreach f,$(FLAVOURS),$(eval $(BUILD)/rts/$f/$(RTS_SONAME): $(call rts_objects,$f)))
 

@@ -10,5 +10,5 @@ lint:
 
 strict: all unit-tests
 
-lint-flags:
+lint-flags: $(BUILD)/include/hsrts_stubs.h
 	@echo $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS)

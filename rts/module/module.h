@@ -1,0 +1,18 @@
+/* What the rest of the runtime needs from modules. */
+#ifndef RTS_MODULE_MODULE_H
+#define RTS_MODULE_MODULE_H
+
+#include <hsrts.h>
+
+#include <stdbool.h>
+
+/* Weak, so that a static program that hosts no modules links neither them nor dlopen. */
+#define MODULE_OPTIONAL __attribute__((weak))
+
+/* Loads the primitive libraries and binds what hosts declared. Each hsrts_init calls it. */
+MODULE_OPTIONAL hsrts_status modules_start(void);
+
+typedef void root_visitor(const void *start, size_t size, void *context);
+MODULE_OPTIONAL void modules_visit_roots(root_visitor *visitor, void *context);
+
+#endif
