@@ -1,9 +1,12 @@
 /* Starting and stopping: the nesting count, the flags in force, exit hooks and the summary. */
 
+#include "rts/lifecycle.h"
+
 #include "rts/clock.h"
 #include "rts/flags.h"
 #include "rts/flavour.h"
 #include "rts/heap.h"
+#include "rts/module/module.h"
 #include "rts/report.h"
 #include "rts/task.h"
 #include "rts/tasks.h"
@@ -11,6 +14,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +29,7 @@ struct hook {
 /* Recursive, because hooks run under it and may call back. It guards all that follows. */
 static pthread_mutex_t lock;
 static unsigned depth;
-static unsigned allowed = HSRTS_ALLOW_ALL;
+static atomic_uint allowed = HSRTS_ALLOW_ALL;
 static struct flags active;
 static struct hook *hooks;
 static uint64_t start_time, start_cpu_time;
@@ -122,7 +126,11 @@ hsrts_status hsrts_try_init(int *argc, char ***argv)
     depth++;
     if (count && (allowed & HSRTS_ALLOW_ARGUMENTS))
         *argc = flags_strip(count, *argv);
-    return lifecycle_unlock(HSRTS_OK);
+    lifecycle_unlock(HSRTS_OK);
+    status = modules_start ? modules_start() : HSRTS_OK;
+    if (status)
+        hsrts_exit();
+    return status;
 }
 
 void hsrts_init(int *argc, char ***argv)
@@ -195,6 +203,25 @@ hsrts_status hsrts_at_exit(hsrts_hook *function, void *context)
     *hook = (struct hook){hooks, function, context};
     hooks = hook;
     return lifecycle_unlock(HSRTS_OK);
+}
+
+void lifecycle_forget_hooks(const void *start, size_t size)
+{
+    lifecycle_lock();
+    for (struct hook **link = &hooks, *hook; (hook = *link);) {
+        if ((uintptr_t)hook->function - (uintptr_t)start >= size) {
+            link = &hook->next;
+            continue;
+        }
+        *link = hook->next;
+        free(hook);
+    }
+    lifecycle_unlock(HSRTS_OK);
+}
+
+bool lifecycle_allows(unsigned permission)
+{
+    return allowed & permission;
 }
 
 hsrts_status hsrts_allow_flags(unsigned permissions)

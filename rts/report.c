@@ -1,5 +1,7 @@
 #include "rts/report.h"
 
+#include "rts/module/module.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
@@ -67,7 +69,11 @@ struct site_name report_site(const void *return_address)
     }
     const ElfW(Ehdr) *header = info.dli_fbase;
     size_t offset = (uintptr_t)call - (header->e_type == ET_EXEC ? 0 : (uintptr_t)header);
-    if (info.dli_sname)
+    const char *module = modules_name_at ? modules_name_at(call) : NULL;
+    if (module)
+        snprintf(name.text, sizeof name.text, "module %s (%s+%#zx)", module, info.dli_fname,
+                 offset);
+    else if (info.dli_sname)
         snprintf(name.text, sizeof name.text, "%s (%s+%#zx)", info.dli_sname, info.dli_fname,
                  offset);
     else

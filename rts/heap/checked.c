@@ -4,6 +4,7 @@
 
 #include "rts/flavour.h"
 #include "rts/heap.h"
+#include "rts/module/module.h"
 #include "rts/report.h"
 
 #include <errno.h>
@@ -33,6 +34,7 @@ struct block {
     unsigned char *bytes;
     size_t size;
     const void *allocated_at, *freed_at; /* freed_at is null while the block is live */
+    bool is_reached;                     /* from a root, during the search for leaks */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -261,16 +263,50 @@ void heap_start(const struct flags *flags)
     check_always = flags->debug_sanity;
 }
 
+/* Marks the live blocks whose address is in this memory, and queues them by their unused link. */
+static void mark_from(const unsigned char *bytes, size_t size, struct block **queue)
+{
+    for (size_t at = 0; at + sizeof(void *) <= size; at += sizeof(void *)) {
+        void *word;
+        memcpy(&word, bytes + at, sizeof word);
+        struct block *block = *table_find(word);
+        if (block && !block->freed_at && !block->is_reached) {
+            block->is_reached = true;
+            block->next_freed = *queue;
+            *queue = block;
+        }
+    }
+}
+
+static void mark_root(const void *start, size_t size, void *context)
+{
+    (void)context;
+    struct block *queue = NULL;
+    heap_lock();
+    mark_from(start, size, &queue);
+    while (queue) {
+        struct block *block = queue;
+        queue = block->next_freed;
+        block->next_freed = NULL;
+        mark_from(block->bytes, block->size, &queue);
+    }
+    heap_unlock();
+}
+
 void heap_stop(void)
 {
     struct block shown[LEAKS_SHOWN];
     size_t count = 0, bytes = 0;
     check_always = false;
+    if (modules_visit_roots)
+        modules_visit_roots(mark_root, NULL);
     heap_lock();
     table_verify(NULL);
     for (size_t i = 0; i < bucket_count; i++)
-        for (const struct block *block = buckets[i]; block; block = block->next_in_bucket) {
-            if (block->freed_at)
+        for (struct block *block = buckets[i]; block; block = block->next_in_bucket) {
+            bool is_leak = !block->freed_at && !block->is_reached;
+            block->is_reached = false;
+            if (!is_leak)
                 continue;
             if (count < LEAKS_SHOWN)
                 shown[count] = *block;

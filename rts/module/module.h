@@ -12,6 +12,9 @@
 /* Loads the primitive libraries and binds what hosts declared. Each hsrts_init calls it. */
 MODULE_OPTIONAL hsrts_status modules_start(void);
 
+/* hsrts_module_at. */
+MODULE_OPTIONAL const char *modules_name_at(const void *address);
+
 typedef void root_visitor(const void *start, size_t size, void *context);
 MODULE_OPTIONAL void modules_visit_roots(root_visitor *visitor, void *context);
 

@@ -30,6 +30,7 @@ struct image {
 struct mapping {
     void *handle;
     struct span records, extent; /* in memory: the descriptor, and all code and data */
+    int protection;              /* of a descriptor that is not writable, as tcc makes it; else 0 */
 };
 
 /* HSRTS_NOT_FOUND, with no message, if there is no such file. With `whole`, all of the file is read
@@ -42,6 +43,8 @@ void image_close(struct image *image);
 
 /* Maps the file with every symbol resolved; a private copy of it if it was read whole. */
 hsrts_status mapping_open(struct mapping *mapping, struct image *image, bool share_names);
+/* Around the filling in of slots. Does nothing to a zeroed mapping. */
+void mapping_set_writable(const struct mapping *mapping, bool writable);
 /* False if the system keeps it mapped all the same. */
 bool mapping_close(struct mapping *mapping);
 
