@@ -8,6 +8,7 @@
 #include "rts/heap.h"
 #include "rts/module/module.h"
 #include "rts/report.h"
+#include "rts/system.h"
 #include "rts/task.h"
 #include "rts/tasks.h"
 #include "rts/trace.h"
@@ -18,7 +19,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 struct hook {
     struct hook *next;
@@ -65,7 +65,7 @@ static hsrts_status lifecycle_unlock(hsrts_status status)
 
 static hsrts_status flags_gather(struct flags *flags, int argc, char **argv)
 {
-    bool set_id = getauxval(AT_SECURE) != 0;
+    bool set_id = system_is_set_id();
     const char *text = getenv("HSRTS");
     hsrts_status status = HSRTS_OK;
     *flags = depth ? active : FLAGS_DEFAULT;

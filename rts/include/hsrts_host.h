@@ -17,10 +17,16 @@
 
 static const char hsrts_unit[] __attribute((unused)) = "";
 
-extern char hsrts_records_start[] __asm__("__start_" HSRTS_SECTION)
-    __attribute((weak, visibility("hidden")));
-extern char hsrts_records_stop[] __asm__("__stop_" HSRTS_SECTION)
-    __attribute((weak, visibility("hidden")));
+#ifdef _WIN32
+/* The bounds cannot be weak in a PE file, so padding makes sure that the section exists. */
+static char hsrts_padding[8] __attribute((section(HSRTS_SECTION), used, aligned(8)));
+#define HSRTS_BOUND
+#else
+#define HSRTS_BOUND __attribute((weak, visibility("hidden")))
+#endif
+
+extern char hsrts_records_start[] __asm__("__start_" HSRTS_SECTION) HSRTS_BOUND;
+extern char hsrts_records_stop[] __asm__("__stop_" HSRTS_SECTION) HSRTS_BOUND;
 
 __attribute((constructor(101))) static void hsrts_announce(void)
 {

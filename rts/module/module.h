@@ -7,7 +7,11 @@
 #include <stdbool.h>
 
 /* Weak, so that a static program that hosts no modules links neither them nor dlopen. */
+#ifdef __ELF__
 #define MODULE_OPTIONAL __attribute__((weak))
+#else
+#define MODULE_OPTIONAL
+#endif
 
 /* Loads the primitive libraries and binds what hosts declared. Each hsrts_init calls it. */
 MODULE_OPTIONAL hsrts_status modules_start(void);
