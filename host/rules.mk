@@ -17,7 +17,7 @@ $(call objects,host/*): | $(RTS_STUBS)
 $(HOSTS): $(BUILD)/lib/soflav/soflav-%: $(BUILD)/obj/cli/cli.o $(BUILD)/obj/cli/hosted.o $(CORE) \
 		$(BUILD)/rts/$(HOST_FLAVOUR)/$(RTS_SONAME) | $(BUNDLED)/family.ini
 	$(LINK) $(filter %.o,$^) $(CORE) $(filter %.so,$^) \
-		-Wl,--as-needed,--enable-new-dtags,-rpath,'$$ORIGIN/rts/$(HOST_FLAVOUR)' \
+		-Wl,--as-needed,--enable-new-dtags,-rpath,'$$ORIGIN/rts' \
 		$(HOST_LIBS_$*) -ljansson $(CORE_LIBS) -o $@
 
 all: $(HOSTS)
