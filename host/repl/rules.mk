@@ -1,0 +1,1 @@
+HOST_LIBS_repl := -ledit
