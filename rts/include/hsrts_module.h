@@ -42,6 +42,9 @@
         (__typeof__(&name))hsrts_slot.head.function;                                               \
     }))
 
+/* A static analyser would take every slot for null, so it sees ordinary calls. */
+#ifndef __clang_analyzer__
 #include "hsrts_stubs.h"
+#endif
 
 #endif
