@@ -19,6 +19,15 @@ int cli_fail(const struct error *error)
     return EXIT_FAILURE;
 }
 
+int cli_finish(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    struct error error;
+    error_format(&error, -1, "cannot write to standard output");
+    return cli_fail(&error);
+}
+
 int cli_usage_error(const struct cli *cli, const char *format, ...)
 {
     struct error error;

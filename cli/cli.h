@@ -41,6 +41,8 @@ int cli_next_option(struct cli *cli, int argc, char **argv, const char *letters,
 int cli_usage_error(const struct cli *cli, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 int cli_fail(const struct error *error);
+/* `status`, unless standard output could not be written. */
+int cli_finish(int status);
 void cli_print_help(const struct command *command);
 
 /* Loads the layout from --layout, else $SOFLAV_LAYOUT, else the bundled one. */

@@ -75,10 +75,5 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    int status = run(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    struct error error;
-    error_format(&error, -1, "cannot write to standard output");
-    return cli_fail(&error);
+    return cli_finish(run(argc, argv));
 }

@@ -40,9 +40,12 @@ static bool check_target(const struct layout_plan *plan, const char *target, str
         return false;
     if (!path_is_directory(target) || (names.count && !is_layout(target)))
         return fail(error, "%s exists and is not a layout; name a new or empty directory", target);
-    for (size_t i = 0; i < plan->family->flavour_count; i++)
-        if (!check_outside(plan->builds[i].file, target, error))
+    for (size_t i = 0; i < plan->family->flavour_count; i++) {
+        const struct layout_build *build = &plan->builds[i];
+        if (!check_outside(build->file, target, error) ||
+            (build->archive && !check_outside(build->archive, target, error)))
             return false;
+    }
     for (size_t i = 0; i < plan->headers.count; i++)
         if (!check_outside(plan->headers.items[i], target, error))
             return false;
@@ -75,6 +78,12 @@ static bool build_stubs(const struct layout_plan *plan, const char *directory,
     return true;
 }
 
+char *layout_archive_file(const struct family *family, const struct flavour *flavour)
+{
+    AUTO_FREE char *directory = family_flavour_directory(family, flavour);
+    return concat(directory, "/lib", family->name, "-", flavour->name, "-static.a", NULL);
+}
+
 static bool write_flavours(const struct layout_plan *plan, const struct threads *threads,
                            const struct stage *stage, struct error *error)
 {
@@ -89,7 +98,10 @@ static bool write_flavours(const struct layout_plan *plan, const struct threads 
         const struct flavour *flavour = &staged.flavours[i];
         AUTO_FREE char *directory = family_flavour_directory(&staged, flavour);
         const char *marker = flavour->traits & TRAIT_THREADED ? threads->marker_library : NULL;
+        const char *archive = plan->builds[i].archive;
+        AUTO_FREE char *archive_copy = layout_archive_file(&staged, flavour);
         written = file_make_directory(directory, error) &&
+                  (!archive || file_copy(archive, archive_copy, error)) &&
                   builds_copy(plan, i, directory, marker, error) &&
                   (!marker || (copy_helper(marker, helpers, directory, error) &&
                                copy_helper(threads->needs_library, helpers, directory, error)));

@@ -11,6 +11,7 @@
 
 struct layout_build {
     char *file;                  /* the build to copy; never changed */
+    const char *archive;         /* the same flavour as a static library, or NULL */
     struct strlist more_needed;  /* added after its own NEEDED entries */
     struct strlist more_runpath; /* added after its own search path */
 };
@@ -23,6 +24,8 @@ struct layout_plan {
     const char *wrapper;         /* the wrapper program to copy into bin/ */
     const char *compiler;        /* the C compiler that builds the helper libraries */
     struct strlist headers;      /* files, or directories whose contents go into include/ */
+    const char *static_libs;     /* link flags that the archives need, or NULL */
+    bool modules;                /* the runtime loads modules that have no link to it */
     bool no_executable_stack;    /* the builds are known to work without one */
 
     struct abi_report *differences; /* layout_write adds how the builds differ */
@@ -31,6 +34,9 @@ struct layout_plan {
     bool (*finish)(const struct layout_plan *plan, const char *staging, struct error *error);
     void *context;
 };
+
+/* Where a flavour's archive goes. -lNAME never finds it, and so never the wrong flavour's. */
+char *layout_archive_file(const struct family *family, const struct flavour *flavour);
 
 /* Makes `target` appear whole or not at all. An existing layout or empty directory is replaced;
  * anything else is refused. */

@@ -1,5 +1,6 @@
 #include "layouts/libs.h"
 
+#include <ar.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -49,6 +50,31 @@ bool libs_add(struct layout_plan *plan, const char *name, const char *file, stru
     struct flavour *flavour = family_add_flavour(family, standard);
     if (dso.soname && !text_equal(soname, family->soname))
         flavour->stock_name = xstrdup(soname);
+    return true;
+}
+
+/* A thin archive has another magic string, and its copy would not find the members. */
+static bool check_archive(const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return fail_errno(error, "cannot read %s", path);
+    char magic[SARMAG];
+    bool is_archive = fread(magic, SARMAG, 1, file) == 1 && !memcmp(magic, ARMAG, SARMAG);
+    fclose(file);
+    return is_archive || fail(error, "%s is not an archive that holds its members", path);
+}
+
+bool libs_add_archive(struct layout_plan *plan, const char *name, const char *file,
+                      struct error *error)
+{
+    const struct flavour *flavour = family_find(plan->family, name, error);
+    if (!flavour || !check_archive(file, error))
+        return false;
+    struct layout_build *build = &plan->builds[flavour - plan->family->flavours];
+    if (build->archive)
+        return fail(error, "%s has two archives; give it one", flavour->name);
+    build->archive = file;
     return true;
 }
 

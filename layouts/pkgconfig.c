@@ -19,6 +19,8 @@ TEMPLATE(pkgconfig_base, "base.pc.in");
 TEMPLATE(pkgconfig_lib, "lib.pc.in");
 TEMPLATE(pkgconfig_flavour, "flavour.pc.in");
 TEMPLATE(pkgconfig_flavour_lib, "flavour-lib.pc.in");
+TEMPLATE(pkgconfig_flavour_static, "flavour-static.pc.in");
+TEMPLATE(pkgconfig_module, "module.pc.in");
 
 #define ANCHOR "anchor-%s.o"
 #define THREADS_ANCHOR "needs-threads.o"
@@ -105,6 +107,19 @@ static void add_values(struct strlist *values, const struct family *family,
                      "@FOREIGN_LIBS@", foreign_libs, NULL);
 }
 
+/* The anchor draws the runtime out of the archive, wherever the flags stand on the line. */
+static void add_static_value(struct strlist *values, const struct layout_plan *plan,
+                             const struct flavour *flavour)
+{
+    AUTO_STRLIST struct strlist flags = {0};
+    strlist_take(&flags, xasprintf("${layout}/pkgconfig/" ANCHOR, flavour->name));
+    strlist_take(&flags, in_layout(plan->family, layout_archive_file(plan->family, flavour)));
+    if (plan->static_libs)
+        strlist_add(&flags, plan->static_libs);
+    strlist_add(values, "@STATIC_LIBS@");
+    strlist_take(values, join_flags(plan->family, &flags));
+}
+
 /* One pass, so that a value is never taken for a key. */
 static char *fill(const char *template, const struct strlist *values)
 {
@@ -169,13 +184,19 @@ bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threa
     for (size_t i = 0; written && i < family->flavour_count; i++) {
         AUTO_STRLIST struct strlist values = {0};
         add_values(&values, family, &family->flavours[i]);
+        add_static_value(&values, plan, &family->flavours[i]);
         written =
             write_flavour_anchor(plan, i, directory, error) &&
             write_file(directory, "@NAME@-@FLAVOUR@.pc", pkgconfig_flavour, &values, error) &&
             write_file(directory, "@NAME@-@FLAVOUR@-lib.pc", pkgconfig_flavour_lib, &values, error);
+        if (written && plan->builds[i].archive)
+            written = write_file(directory, "@NAME@-@FLAVOUR@-static.pc", pkgconfig_flavour_static,
+                                 &values, error);
         if (written && &family->flavours[i] == family_default(family))
             written = write_file(directory, "@NAME@.pc", pkgconfig_base, &values, error) &&
-                      write_file(directory, "@NAME@-lib.pc", pkgconfig_lib, &values, error);
+                      write_file(directory, "@NAME@-lib.pc", pkgconfig_lib, &values, error) &&
+                      (!plan->modules ||
+                       write_file(directory, "@NAME@-module.pc", pkgconfig_module, &values, error));
     }
     return written;
 }

@@ -3,6 +3,8 @@
 
 RTS_SONAME := libHSrts-1.0.so
 RTS_LIBS := $(FLAVOURS:%=$(BUILD)/rts/%/$(RTS_SONAME))
+RTS_ARCHIVES := $(FLAVOURS:%=$(BUILD)/rts/%/libHSrts.a)
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 RTS_EXPORTS := $(BUILD)/obj/rts/exports.map
 RTS_STUBS := $(BUILD)/include/hsrts_stubs.h
 RTS_MODULE_SOURCES := $(filter-out %/windows.c,$(wildcard rts/module/*.c))
@@ -31,7 +33,8 @@ $(RTS_STUBS): rts/abi.def
 	{ echo '/* Sends a module'"'"'s calls through its slots. Made from abi.def; see hsrts_module.h. */'; \
 	  sed -n 's/^HSRTS_ABI(\([0-9]*\), *\([a-z_0-9]*\), *\([^,]*\), *\(.*\))$$/#define hsrts_\2 HSRTS_STUB(\1, hsrts_\2, "\3 \4")/p' $<; } > $@
 
-$(foreach f,$(FLAVOURS),$(eval $(BUILD)/rts/$f/$(RTS_SONAME): $(call rts_objects,$f)))
+$(foreach f,$(FLAVOURS),$(eval $(BUILD)/rts/$f/$(RTS_SONAME) $(BUILD)/rts/$f/libHSrts.a: \
+	 $(call rts_objects,$f)))
 
 # nodelete: dlclose must neither reset the runtime's state nor unmap code under its threads.
 $(RTS_LIBS): $(RTS_EXPORTS) flavours/table.def
@@ -39,6 +42,15 @@ $(RTS_LIBS): $(RTS_EXPORTS) flavours/table.def
 	$(LINK) -shared -pthread -Wl,-soname,$(RTS_SONAME) -Wl,--version-script=$(RTS_EXPORTS) \
 		-Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now -Wl,-Bsymbolic-functions \
 		$(filter %.o,$^) -o $@
+
+# One member, in which only the interface is global, so that no private name meets a host's.
+$(RTS_ARCHIVES): flavours/table.def
+	@mkdir -p $(@D)
+	$(CC) -r -nostdlib $(if $(findstring -flto,$(CFLAGS)),-flinker-output=nolto-rel) \
+		$(filter %.o,$^) -o $(@D)/hsrts.o
+	$(OBJCOPY) --wildcard --keep-global-symbol='hsrts_*' $(@D)/hsrts.o
+	rm -f $@
+	$(AR) qcs $@ $(@D)/hsrts.o
 
 # Unit tests reach private functions, so they link the fullest flavour's objects, not its library.
 RTS_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/rts_*_test.c))

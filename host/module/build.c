@@ -1,0 +1,155 @@
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/stage.h"
+#include "base/text.h"
+#include "host/module/commands.h"
+#include "host/module/items.h"
+
+struct build {
+    struct strlist words; /* the user's inputs and flags, in order */
+    const char *output;   /* a file or a directory */
+    bool object, whole_archives;
+};
+
+static void build_free(struct build *build)
+{
+    strlist_free(&build->words);
+}
+
+/* Not getopt, since flags that are not ours belong to the compiler. */
+static int build_read(struct build *build, const struct cli *cli, int argc, char **argv)
+{
+    bool has_input = false, has_library = false;
+    for (int i = 1; i < argc; i++) {
+        const char *word = argv[i], *joined = text_after(word, "-o");
+        if (text_equal(word, "--help") || text_equal(word, "-h")) {
+            cli_print_help(cli->command);
+            exit(EXIT_SUCCESS);
+        }
+        if (joined) {
+            build->output = *joined ? joined : argv[++i];
+            if (!build->output || !*build->output)
+                return cli_usage_error(cli, "-o needs a value");
+        } else if (text_equal(word, "-c")) {
+            build->object = true;
+        } else if (text_equal(word, "--whole-archive")) {
+            build->whole_archives = true;
+        } else {
+            strlist_add(&build->words, word);
+            has_input |= *word != '-';
+            has_library |= text_after(word, "-l") != NULL;
+        }
+    }
+    if (build->object && has_library)
+        return cli_usage_error(cli, "an object cannot record -l; give it when linking the host");
+    return has_input ? EXIT_SUCCESS
+                     : cli_usage_error(cli, "give a source, an object or an archive");
+}
+
+/* $CC may have several words, as for make. */
+static void compiler_start(struct strlist *command)
+{
+    const char *named = getenv("CC");
+    char **words = buildargv(named && named[strspn(named, " \t")] ? named : "cc");
+    strlist_add_vector(command, words);
+    freeargv(words);
+}
+
+/* The compiler's warnings and errors go straight to the user. */
+static bool compiler_run(const struct strlist *command, struct error *error)
+{
+    int status;
+    return process_wait(command->items, &status, error) &&
+           (status == 0 || fail(error, "%s failed, so nothing was written", command->items[0]));
+}
+
+static bool build_compile(const struct build *build, const char *output, struct error *error)
+{
+    AUTO_FREE char *self = path_of_self();
+    AUTO_FREE char *directory = path_parent(self ? self : ".");
+    AUTO_STRLIST struct strlist command = {0};
+    compiler_start(&command);
+    strlist_add_each(&command, "-O2", "-fPIC", "-fvisibility=hidden", "-o", output, NULL);
+    if (build->object)
+        strlist_add_each(&command, "-r", "-nostdlib", NULL);
+    else
+        strlist_add_each(&command, "-shared", "-Wl,-z,defs", NULL);
+    for (size_t i = 0; i < build->words.count; i++) {
+        const char *word = build->words.items[i];
+        if (build->whole_archives && *word != '-' && text_ends_with(word, ".a"))
+            strlist_add_each(&command, "-Wl,--whole-archive", word, "-Wl,--no-whole-archive", NULL);
+        else
+            strlist_add(&command, word);
+    }
+    strlist_take(&command, concat("-I", directory, "/rts/include", NULL));
+    return compiler_run(&command, error);
+}
+
+/* The runtime reads only linked files, so an object is linked once to be inspected. */
+static bool build_inspect(const struct build *build, const char *built, struct items *items,
+                          struct error *error)
+{
+    AUTO_FREE char *linked = concat(built, build->object ? ".so" : "", NULL);
+    AUTO_STRLIST struct strlist command = {0};
+    compiler_start(&command);
+    strlist_add_each(&command, "-shared", "-o", linked, built, NULL);
+    if (build->object && !compiler_run(&command, error))
+        return false;
+    if (items_of_file(items, linked, error))
+        return true;
+    /* The scratch file's name would tell the user nothing. */
+    const char *named = strstr(hsrts_error(), linked);
+    const char *cause = named ? named + strlen(linked) : hsrts_error();
+    return fail(error, "the result was not kept: %s", cause + strspn(cause, ": "));
+}
+
+static bool build_keep(const struct build *build, const char *built, const char *target,
+                       struct error *error)
+{
+    for (size_t i = 0; i < build->words.count; i++)
+        if (path_same_file(build->words.items[i], target))
+            return fail(error, "%s is an input and would be lost; choose another file with -o",
+                        target);
+    if (path_is_directory(target))
+        return fail(error, "%s is a directory; choose another file with -o", target);
+    if (text_ends_with(target, ".c") || text_ends_with(target, ".h"))
+        return fail(error, "%s is a source file's name; choose another with -o", target);
+    AUTO_STAGE struct stage stage = {0};
+    return stage_begin(&stage, target, error) && file_copy(built, stage.path, error) &&
+           stage_commit(&stage, error);
+}
+
+static bool build_run(const struct build *build, struct error *error)
+{
+    bool by_name = path_is_directory(build->output) || text_ends_with(build->output, "/");
+    const char *suffix = build->object ? ".o" : ".so";
+    /* The name may not be known until the module is built. */
+    AUTO_FREE char *directory = by_name ? xstrdup(build->output) : path_parent(build->output);
+    AUTO_FREE char *unnamed = concat(directory, "/.module", suffix, NULL);
+    AUTO_STAGE struct stage scratch = {0};
+    AUTO_ITEMS struct items items = {0};
+    if (!stage_begin(&scratch, unnamed, error))
+        return false;
+    AUTO_FREE char *built = concat(scratch.holder, "/module", suffix, NULL);
+    if (!build_compile(build, built, error) || !build_inspect(build, built, &items, error))
+        return false;
+    if (!by_name)
+        return build_keep(build, built, build->output, error);
+    if (strchr(items.at->name, '/'))
+        return fail(error, "'%s' cannot name a file; rename the module", items.at->name);
+    AUTO_FREE char *name = concat(items.at->name, suffix, NULL);
+    AUTO_FREE char *target = path_join(directory, name);
+    return build_keep(build, built, target, error);
+}
+
+int module_build(struct cli *cli, int argc, char **argv)
+{
+    __attribute__((cleanup(build_free))) struct build build = {.output = "."};
+    int status = build_read(&build, cli, argc, argv);
+    struct error error;
+    return status != EXIT_SUCCESS || build_run(&build, &error) ? status : cli_fail(&error);
+}

@@ -1,0 +1,1 @@
+HOST_LIBS_module := -lffi
