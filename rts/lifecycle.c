@@ -31,8 +31,11 @@ static pthread_mutex_t lock;
 static unsigned depth;
 static atomic_uint allowed = HSRTS_ALLOW_ALL;
 static struct flags active;
-static struct hook *hooks;
 static uint64_t start_time, start_cpu_time;
+
+/* Apart from `lock`: modules change the list under their own lock, which a hook may wait for. */
+static pthread_mutex_t hooks_mutex;
+static struct hook *hooks;
 
 /* Also run in a child of fork, where the thread that held the lock may not exist. */
 static void lock_create(void)
@@ -42,6 +45,7 @@ static void lock_create(void)
     pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
     pthread_mutex_init(&lock, &attributes);
     pthread_mutexattr_destroy(&attributes);
+    pthread_mutex_init(&hooks_mutex, NULL);
 }
 
 static void lifecycle_prepare(void)
@@ -50,10 +54,17 @@ static void lifecycle_prepare(void)
     pthread_atfork(NULL, NULL, lock_create);
 }
 
+static pthread_once_t prepared = PTHREAD_ONCE_INIT;
+
+static void hooks_lock(void)
+{
+    pthread_once(&prepared, lifecycle_prepare);
+    pthread_mutex_lock(&hooks_mutex);
+}
+
 static void lifecycle_lock(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, lifecycle_prepare);
+    pthread_once(&prepared, lifecycle_prepare);
     pthread_mutex_lock(&lock);
 }
 
@@ -161,10 +172,15 @@ static void summary_print(void)
 
 static void hooks_run(void)
 {
-    while (hooks) {
-        struct hook hook = *hooks;
-        free(hooks);
-        hooks = hook.next;
+    for (;;) {
+        hooks_lock();
+        struct hook *first = hooks;
+        hooks = first ? first->next : NULL;
+        pthread_mutex_unlock(&hooks_mutex);
+        if (!first)
+            return;
+        struct hook hook = *first;
+        free(first);
         hook.function(hook.context);
     }
 }
@@ -199,24 +215,26 @@ hsrts_status hsrts_at_exit(hsrts_hook *function, void *context)
     struct hook *hook = malloc(sizeof *hook);
     if (!hook)
         return report_fail(HSRTS_FAILED, "out of memory");
-    lifecycle_lock();
+    hooks_lock();
     *hook = (struct hook){hooks, function, context};
     hooks = hook;
-    return lifecycle_unlock(HSRTS_OK);
+    pthread_mutex_unlock(&hooks_mutex);
+    return HSRTS_OK;
 }
 
 void lifecycle_forget_hooks(const void *start, size_t size)
 {
-    lifecycle_lock();
+    hooks_lock();
     for (struct hook **link = &hooks, *hook; (hook = *link);) {
-        if ((uintptr_t)hook->function - (uintptr_t)start >= size) {
+        if ((uintptr_t)hook->function - (uintptr_t)start >= size &&
+            (uintptr_t)hook->context - (uintptr_t)start >= size) {
             link = &hook->next;
             continue;
         }
         *link = hook->next;
         free(hook);
     }
-    lifecycle_unlock(HSRTS_OK);
+    pthread_mutex_unlock(&hooks_mutex);
 }
 
 bool lifecycle_allows(unsigned permission)

@@ -8,7 +8,7 @@
 /* Whether the host has left this HSRTS_ALLOW_ bit set. */
 bool lifecycle_allows(unsigned permission);
 
-/* Drops the exit hooks whose code lies in a range that is about to be unmapped. */
+/* Drops the exit hooks whose code or context lies in a range that is about to be unmapped. */
 void lifecycle_forget_hooks(const void *start, size_t size);
 
 #endif

@@ -83,6 +83,13 @@ typedef struct hsrts_record {
 #define HSRTS_RETAIN
 #endif
 
+/* An optimising gcc would emit a file's records backwards. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__TINYC__)
+#define HSRTS_IN_ORDER no_reorder,
+#else
+#define HSRTS_IN_ORDER
+#endif
+
 #define HSRTS_TEXT(...) HSRTS_TEXT_(__VA_ARGS__)
 #define HSRTS_TEXT_(...) #__VA_ARGS__
 #define HSRTS_JOIN(a, b) HSRTS_JOIN_(a, b)
@@ -93,10 +100,11 @@ typedef struct hsrts_record {
     static struct {                                                                                \
         hsrts_record head;                                                                         \
         char fields[sizeof(text)];                                                                 \
-    } variable __attribute((section(HSRTS_SECTION), used, HSRTS_RETAIN aligned(8))) = {            \
-        {HSRTS_MAGIC, kind, sizeof(hsrts_record) + sizeof(text), number, unit,                     \
-         (hsrts_function *)(function), (const void *)(data)},                                      \
-        text}
+    } variable                                                                                     \
+        __attribute((section(HSRTS_SECTION), used, HSRTS_RETAIN HSRTS_IN_ORDER aligned(8))) = {    \
+            {HSRTS_MAGIC, kind, sizeof(hsrts_record) + sizeof(text), number, unit,                 \
+             (hsrts_function *)(function), (const void *)(data)},                                  \
+            text}
 
 #define HSRTS_RECORD(kind, name, detail, doc, function, data, number)                              \
     HSRTS_DEFINE(HSRTS_JOIN(hsrts_record_, __COUNTER__), hsrts_unit, kind,                         \

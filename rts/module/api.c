@@ -84,8 +84,9 @@ const char *hsrts_provided(const char *feature)
 
 static hsrts_status add_hook(const char *feature, hsrts_hook *hook, void *context)
 {
-    /* A hook goes when its code does. */
+    /* A hook goes when its code or its context does. */
     struct module *owner = module_at((const void *)hook);
+    owner = owner ? owner : module_at(context);
     owner = owner ? owner : host_current_owner();
     struct entry *entry = owner ? entry_add(owner, KIND_HOOK, feature, "", "") : NULL;
     if (!entry)
@@ -176,7 +177,7 @@ void hsrts_list(hsrts_visitor *visitor, void *context)
 const char *hsrts_doc(const char *name)
 {
     const struct entry *entry = NULL;
-    if (!enter_with(name) && !(entry = entry_find(HSRTS_KIND_PRIMITIVE, name, NULL)))
+    if (!enter_with(name) && !(entry = bind_find_qualified(HSRTS_KIND_PRIMITIVE, name)))
         entry = entry_find(HSRTS_KIND_MODULE, name, NULL);
     const char *doc = entry ? entry->doc : NULL;
     host_leave(HSRTS_OK);
@@ -185,7 +186,11 @@ const char *hsrts_doc(const char *name)
 
 const char *hsrts_module_at(const void *address)
 {
-    return modules_name_at(address);
+    host_enter();
+    const struct module *module = module_at(address);
+    const char *name = module ? module->name : NULL;
+    host_leave(HSRTS_OK);
+    return name;
 }
 
 int hsrts_module_is_static(const char *module)

@@ -45,8 +45,7 @@ hsrts_status bind_stub(const struct line *line, bool fill)
     return HSRTS_OK;
 }
 
-/* NAME, or MODULE:NAME. */
-static struct entry *find_qualified(hsrts_kind kind, const char *name)
+struct entry *bind_find_qualified(hsrts_kind kind, const char *name)
 {
     const char *colon = strrchr(name, ':');
     struct entry *entry = entry_find(kind, colon ? colon + 1 : name, NULL);
@@ -61,7 +60,7 @@ static struct entry *find_qualified(hsrts_kind kind, const char *name)
 hsrts_status bind_find(hsrts_kind kind, const char *name, const char *detail, struct entry **found)
 {
     bool is_table = kind == HSRTS_KIND_EXPORT;
-    struct entry *entry = *found = find_qualified(kind, name);
+    struct entry *entry = *found = bind_find_qualified(kind, name);
     if (!entry)
         return report_fail(HSRTS_NOT_FOUND, "nothing here has the %s %s; require its module first",
                            is_table ? "table" : "primitive", name);

@@ -20,5 +20,7 @@ hsrts_status bind_stub(const struct line *line, bool fill);
 /* The first primitive or table of a name, once its module is running and it is seen to fit
  * `detail`, which may be NULL. */
 hsrts_status bind_find(hsrts_kind kind, const char *name, const char *detail, struct entry **found);
+/* NAME, or MODULE:NAME. It starts nothing, and records no error. */
+struct entry *bind_find_qualified(hsrts_kind kind, const char *name);
 
 #endif

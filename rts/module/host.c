@@ -159,12 +159,3 @@ void modules_visit_roots(root_visitor *visitor, void *context)
     }
     host_leave(HSRTS_OK);
 }
-
-const char *modules_name_at(const void *address)
-{
-    host_enter();
-    const struct module *module = module_at(address);
-    const char *name = module ? module->name : NULL;
-    host_leave(HSRTS_OK);
-    return name;
-}

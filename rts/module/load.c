@@ -143,6 +143,11 @@ hsrts_status load_start(struct module *module)
 static bool discard(struct module *module)
 {
     lifecycle_forget_hooks(module->mapping.extent.start, module->mapping.extent.size);
+    /* Its entry point loaded a module that now points into it. */
+    if (module->user_count) {
+        module_withdraw(module);
+        return false;
+    }
     struct mapping mapping = module->mapping;
     module_remove(module);
     return !mapping.handle || mapping_close(&mapping);
@@ -182,7 +187,9 @@ static hsrts_status load_candidate(struct candidate *candidate, unsigned flags)
         return report_fail(HSRTS_IN_USE, "%s: a module called %s is already here, from %s",
                            candidate->path, known->name,
                            *known->owner->file ? known->owner->file : "the host");
-    struct module *module = module_add(candidate->module.name, candidate->path);
+    const char *full_path = candidate->image.full_path;
+    struct module *module =
+        module_add(candidate->module.name, full_path ? full_path : candidate->path);
     if (!module)
         return HSRTS_FAILED;
     module->identity = *identity;

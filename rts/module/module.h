@@ -16,7 +16,8 @@
 /* Loads the primitive libraries and binds what hosts declared. Each hsrts_init calls it. */
 MODULE_OPTIONAL hsrts_status modules_start(void);
 
-/* hsrts_module_at. */
+/* hsrts_module_at for reports of misuse: NULL if another thread has the lock, as it may be waiting
+ * for this one. */
 MODULE_OPTIONAL const char *modules_name_at(const void *address);
 
 typedef void root_visitor(const void *start, size_t size, void *context);

@@ -24,6 +24,7 @@ struct identity {
 struct image {
     struct span records; /* the descriptor's section, 8-aligned; its pointers mean nothing */
     struct identity identity;
+    const char *full_path;   /* if it was opened by a relative one; else NULL */
     struct image_file *file; /* the platform's own */
 };
 

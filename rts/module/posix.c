@@ -2,6 +2,7 @@
  * one and die of SIGBUS. */
 #include "rts/flavour.h"
 #include "rts/module/matching.h"
+#include "rts/module/module.h"
 #include "rts/module/platform.h"
 #include "rts/report.h"
 
@@ -40,6 +41,7 @@ struct piece {
 
 struct image_file {
     const char *path;
+    char *full_path;
     int fd;
     bool is_whole;
     size_t size, head_size;
@@ -151,6 +153,16 @@ static hsrts_status descriptor_find(struct image_file *file, struct span *record
     return file->home && records->start && found->sh_addr % 8 == 0 ? HSRTS_OK : fail_damaged(file);
 }
 
+/* For reloads and pins, which may follow a chdir. Links stay, as a new build may repoint them. */
+static char *path_complete(const char *path)
+{
+    char directory[PATH_MAX], *full;
+    path += strncmp(path, "./", 2) == 0 ? 2 : 0;
+    return getcwd(directory, sizeof directory) && asprintf(&full, "%s/%s", directory, path) >= 0
+               ? full
+               : NULL;
+}
+
 hsrts_status image_open(struct image *image, const char *path, bool whole)
 {
     *image = (struct image){0};
@@ -171,6 +183,8 @@ hsrts_status image_open(struct image *image, const char *path, bool whole)
     image->identity =
         (struct identity){status.st_dev, status.st_ino, file->size,
                           (uint64_t)status.st_mtim.tv_sec << 30 ^ (uint64_t)status.st_mtim.tv_nsec};
+    if (*path != '/')
+        image->full_path = file->full_path = path_complete(path);
     if (!S_ISREG(status.st_mode))
         return report_fail(HSRTS_CANNOT_OPEN, "%s: cannot open it: not a regular file", path);
     file->head_size = whole || file->size < FIRST_READ ? file->size : FIRST_READ;
@@ -206,6 +220,7 @@ void image_close(struct image *image)
         free(piece);
     }
     close(file->fd);
+    free(file->full_path);
     free(file);
     image->file = NULL;
 }
@@ -216,8 +231,10 @@ static bool runtime_is_static(void)
     return (uintptr_t)&__ehdr_start + __ehdr_start.e_phoff == getauxval(AT_PHDR);
 }
 
-static bool needs_shared_runtime(struct image_file *file)
+/* How many of the libraries that it names start with `prefix`. */
+static size_t needed_count(struct image_file *file, const char *prefix)
 {
+    size_t count = 0, length = strlen(prefix);
     for (const ElfW(Shdr) *at = file->sections; at < file->sections + file->header->e_shnum; at++) {
         if (at->sh_type != SHT_DYNAMIC || at->sh_link >= file->header->e_shnum)
             continue;
@@ -226,11 +243,11 @@ static bool needs_shared_runtime(struct image_file *file)
         const char *names = file_read(file, table->sh_offset, table->sh_size);
         for (size_t i = 0; entries && names && i < at->sh_size / sizeof *entries; i++)
             if (entries[i].d_tag == DT_NEEDED && entries[i].d_un.d_val < table->sh_size &&
-                table->sh_size - entries[i].d_un.d_val >= sizeof RTS_SONAME &&
-                memcmp(names + entries[i].d_un.d_val, RTS_SONAME, sizeof RTS_SONAME) == 0)
-                return true;
+                table->sh_size - entries[i].d_un.d_val >= length &&
+                memcmp(names + entries[i].d_un.d_val, prefix, length) == 0)
+                count++;
     }
-    return false;
+    return count;
 }
 
 static hsrts_status fail_second_runtime(const struct image_file *file)
@@ -296,19 +313,79 @@ static hsrts_status handle_open(void **handle, const struct image_file *file, in
                                                                              : why);
 }
 
+/* An empty library with the runtime's SONAME, or NULL. While it is open the loader takes it for the
+ * shared runtime, so a library that calls that fails to resolve before its constructors run. */
+static void *stand_in_open(void)
+{
+    struct stand_in {
+        ElfW(Ehdr) header;
+        ElfW(Phdr) segments[3];
+        ElfW(Dyn) dynamic[5];
+        ElfW(Sym) symbol;
+        char names[1 + sizeof RTS_SONAME];
+    } object = {__ehdr_start,
+                {{.p_type = PT_LOAD,
+                  .p_flags = PF_R | PF_W,
+                  .p_filesz = sizeof object,
+                  .p_memsz = sizeof object,
+                  .p_align = getauxval(AT_PAGESZ)},
+                 {.p_type = PT_DYNAMIC,
+                  .p_flags = PF_R | PF_W,
+                  .p_vaddr = offsetof(struct stand_in, dynamic),
+                  .p_filesz = sizeof object.dynamic,
+                  .p_memsz = sizeof object.dynamic},
+                 {.p_type = PT_GNU_STACK, .p_flags = PF_R | PF_W}},
+                {{DT_SONAME, {1}},
+                 {DT_STRTAB, {offsetof(struct stand_in, names)}},
+                 {DT_STRSZ, {sizeof object.names}},
+                 {DT_SYMTAB, {offsetof(struct stand_in, symbol)}}},
+                {0},
+                "\0" RTS_SONAME};
+    object.header.e_type = ET_DYN;
+    object.header.e_phoff = offsetof(struct stand_in, segments);
+    object.header.e_phnum = 3;
+    struct image_file file = {.path = "/" RTS_SONAME,
+                              .is_whole = true,
+                              .size = sizeof object,
+                              .head = (unsigned char *)&object};
+    void *handle = NULL;
+    handle_open(&handle, &file, RTLD_NOW);
+    return handle;
+}
+
+static hsrts_status handle_open_in_static(void **handle, struct image_file *file, int mode)
+{
+    if (needed_count(file, RTS_SONAME))
+        return fail_second_runtime(file);
+    void *stand_in =
+        needed_count(file, "") > needed_count(file, "libc.so") ? stand_in_open() : NULL;
+    hsrts_status status = handle_open(handle, file, mode);
+    if (stand_in)
+        dlclose(stand_in);
+    /* A dependency finds the real one only if there is no /proc for the stand-in. */
+    bool wants_runtime =
+        status ? stand_in && strstr(hsrts_error(), " hsrts_") : !!dlsym(*handle, "hsrts_init");
+    return wants_runtime ? fail_second_runtime(file) : status;
+}
+
+static bool path_would_expand(const char *path)
+{
+    const char *dollar = strchr(path, '$');
+    return dollar &&
+           (strstr(dollar, "ORIGIN") || strstr(dollar, "LIB") || strstr(dollar, "PLATFORM"));
+}
+
 hsrts_status mapping_open(struct mapping *mapping, struct image *image, bool share_names)
 {
     struct image_file *file = image->file;
-    bool is_static = runtime_is_static();
-    if (is_static && needs_shared_runtime(file))
-        return fail_second_runtime(file);
-    hsrts_status status =
-        handle_open(&mapping->handle, file, RTLD_NOW | (share_names ? RTLD_GLOBAL : RTLD_LOCAL));
+    if (!file->is_whole && path_would_expand(file->path))
+        return report_fail(HSRTS_CANNOT_OPEN,
+                           "%s: the loader would expand the $ in this path; rename it", file->path);
+    int mode = RTLD_NOW | (share_names ? RTLD_GLOBAL : RTLD_LOCAL);
+    hsrts_status status = runtime_is_static() ? handle_open_in_static(&mapping->handle, file, mode)
+                                              : handle_open(&mapping->handle, file, mode);
     if (status)
         return status;
-    /* Through a dependency. It is mapped, but only hsrts_init would start it. */
-    if (is_static && dlsym(mapping->handle, "hsrts_init"))
-        return fail_second_runtime(file);
 
     struct link_map *map;
     dlinfo(mapping->handle, RTLD_DI_LINKMAP, &map);
@@ -379,4 +456,14 @@ void platform_unlock(void)
 {
     if (!--lock_depth)
         pthread_mutex_unlock(&lock);
+}
+
+const char *modules_name_at(const void *address)
+{
+    if (!lock_depth && pthread_mutex_trylock(&lock) != 0)
+        return NULL;
+    lock_depth++;
+    const char *name = hsrts_module_at(address);
+    platform_unlock();
+    return name;
 }

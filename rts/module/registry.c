@@ -165,8 +165,7 @@ hsrts_status module_publish(struct module *module)
 
 hsrts_status module_note_need(struct module *user, struct module *needed)
 {
-    /* One that is still loading may yet be rolled back, and takes no users. */
-    if (!user || needed->state == LOADING ||
+    if (!user || needed == user ||
         (user->need_count && user->needs[user->need_count - 1] == needed))
         return HSRTS_OK;
     struct module **needs = realloc(user->needs, (user->need_count + 1) * sizeof(struct module *));
