@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/stage.h"
 #include "base/text.h"
+#include "elf/bindings.h"
 #include "host/module/commands.h"
 #include "host/module/items.h"
 
@@ -59,6 +60,41 @@ static void compiler_start(struct strlist *command)
     freeargv(words);
 }
 
+/* tcc is its own linker, and has no -z defs. */
+static bool compiler_is_tcc(const struct strlist *command)
+{
+    AUTO_FREE char *program = path_find_program(command->items[0], NULL);
+    AUTO_FREE char *real = path_resolve(program ? program : command->items[0]);
+    return text_ends_with(real, "tcc");
+}
+
+static bool check_resolved_in(const struct link_map *map, struct error *error)
+{
+    /* A library that is not installed yet may define anything. */
+    for (size_t i = 0; i < map->count; i++)
+        if (!map->objects[i]->dso)
+            return true;
+    AUTO_BINDINGS struct bindings bindings = {0};
+    struct imports open = bindings_unresolved(&bindings, map, map->objects[0]);
+    const struct symbols *symbols = &bindings_file(&bindings, map->objects[0]->dso)->symbols;
+    AUTO_STRLIST struct strlist names = {0};
+    for (size_t i = 0; i < open.count; i++)
+        strlist_add(&names, symbols_at(symbols, open.items[i].index).name);
+    free(open.items);
+    AUTO_FREE char *list = strlist_join(&names, ", ");
+    return !names.count || fail(error, "nothing defines %s; add its source or its library", list);
+}
+
+static bool check_resolved(const char *module, struct error *error)
+{
+    struct loader *loader = loader_new(&(struct loader_environment){0});
+    struct link_map map = {0};
+    bool resolved = loader_start(loader, module, &map, error) && check_resolved_in(&map, error);
+    link_map_free(&map);
+    loader_free(loader);
+    return resolved;
+}
+
 /* The compiler's warnings and errors go straight to the user. */
 static bool compiler_run(const struct strlist *command, struct error *error)
 {
@@ -73,11 +109,12 @@ static bool build_compile(const struct build *build, const char *output, struct 
     AUTO_FREE char *directory = path_parent(self ? self : ".");
     AUTO_STRLIST struct strlist command = {0};
     compiler_start(&command);
+    bool tcc = compiler_is_tcc(&command);
     strlist_add_each(&command, "-O2", "-fPIC", "-fvisibility=hidden", "-o", output, NULL);
     if (build->object)
         strlist_add_each(&command, "-r", "-nostdlib", NULL);
     else
-        strlist_add_each(&command, "-shared", "-Wl,-z,defs", NULL);
+        strlist_add_each(&command, "-shared", tcc ? NULL : "-Wl,-z,defs", NULL);
     for (size_t i = 0; i < build->words.count; i++) {
         const char *word = build->words.items[i];
         if (build->whole_archives && *word != '-' && text_ends_with(word, ".a"))
@@ -86,7 +123,8 @@ static bool build_compile(const struct build *build, const char *output, struct 
             strlist_add(&command, word);
     }
     strlist_take(&command, concat("-I", directory, "/rts/include", NULL));
-    return compiler_run(&command, error);
+    return compiler_run(&command, error) &&
+           (!tcc || build->object || check_resolved(output, error));
 }
 
 /* The runtime reads only linked files, so an object is linked once to be inspected. */
