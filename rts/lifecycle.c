@@ -24,6 +24,7 @@ struct hook {
     struct hook *next;
     hsrts_hook *function;
     void *context;
+    const void *owner;
 };
 
 /* Recursive, because hooks run under it and may call back. It guards all that follows. */
@@ -36,6 +37,7 @@ static uint64_t start_time, start_cpu_time;
 /* Apart from `lock`: modules change the list under their own lock, which a hook may wait for. */
 static pthread_mutex_t hooks_mutex;
 static struct hook *hooks;
+static _Thread_local const void *hook_owner;
 
 /* Also run in a child of fork, where the thread that held the lock may not exist. */
 static void lock_create(void)
@@ -216,17 +218,22 @@ hsrts_status hsrts_at_exit(hsrts_hook *function, void *context)
     if (!hook)
         return report_fail(HSRTS_FAILED, "out of memory");
     hooks_lock();
-    *hook = (struct hook){hooks, function, context};
+    *hook = (struct hook){hooks, function, context, hook_owner};
     hooks = hook;
     pthread_mutex_unlock(&hooks_mutex);
     return HSRTS_OK;
 }
 
-void lifecycle_forget_hooks(const void *start, size_t size)
+void lifecycle_set_hook_owner(const void *owner)
+{
+    hook_owner = owner;
+}
+
+void lifecycle_forget_hooks(const void *owner, const void *start, size_t size)
 {
     hooks_lock();
     for (struct hook **link = &hooks, *hook; (hook = *link);) {
-        if ((uintptr_t)hook->function - (uintptr_t)start >= size &&
+        if (hook->owner != owner && (uintptr_t)hook->function - (uintptr_t)start >= size &&
             (uintptr_t)hook->context - (uintptr_t)start >= size) {
             link = &hook->next;
             continue;

@@ -8,7 +8,10 @@
 /* Whether the host has left this HSRTS_ALLOW_ bit set. */
 bool lifecycle_allows(unsigned permission);
 
-/* Drops the exit hooks whose code or context lies in a range that is about to be unmapped. */
-void lifecycle_forget_hooks(const void *start, size_t size);
+/* Exit hooks that this thread adds from now on belong to `owner`, which may be NULL. */
+void lifecycle_set_hook_owner(const void *owner);
+
+/* Drops the owner's exit hooks, and those whose code or context lies in a range of memory. */
+void lifecycle_forget_hooks(const void *owner, const void *start, size_t size);
 
 #endif

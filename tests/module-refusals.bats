@@ -123,9 +123,8 @@ SHAPES='#define shapes_interface long (*area)(long);\nHSRTS_INTERFACE(shapes);\n
     cp -L "$BUNDLED"/include/hsrts*.h newer
     printf '%s\n' 'long hsrts_future(void);' \
         '#define hsrts_future HSRTS_STUB(900, hsrts_future, "long (void)")' >>newer/hsrts_stubs.h
-    INCLUDES=(-Inewer "${INCLUDES[@]}")
-    module modest.so 'VALUE(modest, hsrts_workers())'
-    module eager.so 'VALUE(eager, hsrts_future()) SAY_CONSTRUCTOR'
+    HEADERS=newer module modest.so 'VALUE(modest, hsrts_workers())'
+    HEADERS=newer module eager.so 'VALUE(eager, hsrts_future()) SAY_CONSTRUCTOR'
     run -0 host 'load modest' 'call modest' 'load eager'
     printed OK 1 'WRONG_INTERFACE: *eager.so*hsrts_future*'
 }
@@ -134,18 +133,17 @@ SHAPES='#define shapes_interface long (*area)(long);\nHSRTS_INTERFACE(shapes);\n
     mkdir older
     cp -L "$BUNDLED"/include/hsrts*.h older
     grep -E 'STUB\(([0-9]|1[0-2]),' "$BUNDLED/include/hsrts_stubs.h" >older/hsrts_stubs.h
-    INCLUDES=(-Iolder "${INCLUDES[@]}")
-    module old.so 'VALUE(old, hsrts_workers())'
+    HEADERS=older module old.so 'VALUE(old, hsrts_workers())'
     sed -i 's/STUB(12,/STUB(11,/' older/hsrts_stubs.h
-    module moved.so 'VALUE(moved, hsrts_workers())'
+    HEADERS=older module moved.so 'VALUE(moved, hsrts_workers())'
     run -0 host 'load old' 'call old' 'load moved'
     printed OK 1 'WRONG_INTERFACE: *moved.so*hsrts_workers*'
 }
 
 @test "a static runtime loads a module, but none that would start a second runtime" {
-    objects=("$BUILD"/obj/rts/{*,tasks/serial,heap/plain,trace/none}.o "$BUILD"/obj/rts/module/*.o)
-    cc -o embedded "$BATS_FILE_TMPDIR/host.o" "${objects[@]}"
-    cc -static -o static "$BATS_FILE_TMPDIR/host.o" "${objects[@]}" 2>/dev/null
+    archive=$BUNDLED/libHSrts-vanilla-static.a
+    cc -o embedded "$BATS_FILE_TMPDIR/host.o" "$archive"
+    cc -static -o static "$BATS_FILE_TMPDIR/host.o" "$archive" 2>/dev/null
     module quiet.so 'VALUE(quiet, hsrts_workers())'
     module linked.so SAY_CONSTRUCTOR -Wl,--no-as-needed "$RUNTIME"
     host_unit libhelper.so '__attribute__((constructor)) static void start(void)
@@ -169,4 +167,22 @@ SHAPES='#define shapes_interface long (*area)(long);\nHSRTS_INTERFACE(shapes);\n
     cp good.so "\$LIB"
     run -0 host "load ./\$LIB/good.so"
     printed 'CANNOT_OPEN: *expand*'
+}
+
+@test "a module that is linked into the host is rolled back too" {
+    unit flaky.o 'HSRTS_MODULE("flaky", "1", ""); static void hook(void *text) { puts(text); }
+        HSRTS_INIT { hsrts_at_exit(hook, "stale"); hsrts_provide("extra", "1"); return "no"; }' -c
+    host_link linked flaky.o
+    HOST=./linked run -0 host 'require flaky' 'provided flaky' 'provided extra'
+    printed 'INIT_FAILED: *' none none
+}
+
+@test "a descriptor with a bad length, kind or format is refused" {
+    start=$((16#$(objdump -h good.so | awk '$2 == "hsrts" { print $6 }')))
+    for fault in 11:DAMAGED 5:WRONG_INTERFACE 3:WRONG_INTERFACE 0:DAMAGED; do
+        cp good.so bad.so
+        printf '\177' | dd of=bad.so bs=1 seek=$((start + ${fault%:*})) conv=notrunc status=none
+        run -0 host 'load bad'
+        printed "${fault#*:}: *bad.so*"
+    done
 }

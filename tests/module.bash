@@ -5,10 +5,10 @@ unset HSRTS_MODULE_PATH HSRTS_LIBRARIES HSRTS_IGNORE_LIBRARIES
 INCLUDES=(-I"$BUNDLED/include" -I"$FIXTURES/module")
 RUNTIME=$BUILD/rts/vanilla/libHSrts-1.0.so
 
-# unit FILE TEXT [FLAGS]: compiles TEXT, after plugin.h, with $COMPILER.
+# unit FILE TEXT [FLAGS]: compiles TEXT, after plugin.h, with $COMPILER and any $HEADERS first.
 unit() {
     printf '#include "plugin.h"\n%b\n' "$2" |
-        "${COMPILER:-cc}" "${INCLUDES[@]}" -fPIC -o "$1" -xc - -xnone "${@:3}"
+        "${COMPILER:-cc}" ${HEADERS:+-I"$HEADERS"} "${INCLUDES[@]}" -fPIC -o "$1" -xc - -xnone "${@:3}"
 }
 
 # module FILE TEXT [FLAGS]: a module named $NAME or after FILE, of version $VERSION or 1.0.

@@ -52,11 +52,16 @@ static void log_event(const char *what, const struct module *module)
     hsrts_trace(text);
 }
 
+static void forget_hooks(const struct module *module)
+{
+    lifecycle_forget_hooks(module, module->mapping.extent.start, module->mapping.extent.size);
+}
+
 static hsrts_status enter(struct module *module)
 {
     module->state = LOADING;
     module->loader = current;
-    current = module;
+    lifecycle_set_hook_owner(current = module);
     return ++depth > DEPTH_LIMIT
                ? report_fail(HSRTS_INVALID, "modules require one another more than %d deep",
                              DEPTH_LIMIT)
@@ -65,7 +70,7 @@ static hsrts_status enter(struct module *module)
 
 static hsrts_status leave(struct module *module, hsrts_status status)
 {
-    current = module->loader;
+    lifecycle_set_hook_owner(current = module->loader);
     depth--;
     return status ? report_fail(status, "%s: %s", *module->file ? module->file : module->name,
                                 hsrts_error())
@@ -128,6 +133,7 @@ hsrts_status load_start(struct module *module)
     module->state = status ? DORMANT : ACTIVE;
     if (status) {
         entries_truncate(module, published);
+        forget_hooks(module);
         return status;
     }
     log_event("loaded", module);
@@ -142,7 +148,7 @@ hsrts_status load_start(struct module *module)
 /* False if the system keeps it mapped. */
 static bool discard(struct module *module)
 {
-    lifecycle_forget_hooks(module->mapping.extent.start, module->mapping.extent.size);
+    forget_hooks(module);
     /* Its entry point loaded a module that now points into it. */
     if (module->user_count) {
         module_withdraw(module);
@@ -284,7 +290,7 @@ static hsrts_status stop(const char *name, struct module **stopped)
     module->state = LOADING;
     run_finalisers(module, module->records, NULL);
     log_event("unloaded", module);
-    lifecycle_forget_hooks(module->mapping.extent.start, module->mapping.extent.size);
+    forget_hooks(module);
     module_withdraw(module);
     *stopped = module;
     return HSRTS_OK;
