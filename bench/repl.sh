@@ -10,16 +10,21 @@ session() {
     done >"$1.in"
 }
 
+# per_phrase COMPILER PHRASES: milliseconds, over one whole session.
 per_phrase() {
-    awk -v total="$1" -v count="$2" 'BEGIN { printf "%.1f", total / count }'
+    local start
+    start=$(date +%s%N)
+    soflav repl --cc "$1" <"$2.in" >/dev/null
+    awk -v ns=$(($(date +%s%N) - start)) -v count="$2" 'BEGIN { printf "%.1f", ns / count / 1e6 }'
 }
 
-table "A phrase of the toplevel (ms)" Phrases gcc clang tcc "gcc / tcc"
-for plan in 40:5 500:1; do
-    count=${plan%:*}
+table "A phrase of the toplevel (ms)" Phrases gcc tcc "gcc / tcc"
+session 4
+per_phrase gcc 4 >/dev/null
+per_phrase tcc 4 >/dev/null
+for count in 100 500; do
     session "$count"
-    race "${plan#*:}" sh -c "soflav repl --cc gcc <$count.in" \
-        --vs sh -c "soflav repl --cc clang <$count.in" --vs sh -c "soflav repl --cc tcc <$count.in"
-    row "$count" "$(per_phrase "${MS[0]}" "$count")" "$(per_phrase "${MS[1]}" "$count")" \
-        "$(per_phrase "${MS[2]}" "$count")" "$(ratio "${MS[0]}" "${MS[2]}")"
+    gcc=$(per_phrase gcc "$count")
+    tcc=$(per_phrase tcc "$count")
+    row "$count" "$gcc" "$tcc" "$(ratio "$gcc" "$tcc")"
 done

@@ -68,7 +68,7 @@ void value_write_aggregate(FILE *out, const struct token *at, const struct token
     fprintf(out, "repl_print(%d, (void *)&repl_value, sizeof repl_value);", AGGREGATE);
 }
 
-static void character_print(unsigned char c, char quote)
+static void character_print(unsigned char c, unsigned char quote)
 {
     if (c == '\n' || c == '\t')
         printf("\\%c", c == '\n' ? 'n' : 't');
@@ -159,8 +159,11 @@ void value_print(int type, ...)
     case POINTER:
         pointer ? printf("%p", pointer) : printf("NULL");
         break;
-    default:
+    case AGGREGATE:
         bytes_print(pointer, va_arg(value, size_t));
+        break;
+    default:
+        printf("a value of no known type");
     }
     va_end(value);
     putchar('\n');
