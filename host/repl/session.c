@@ -154,6 +154,19 @@ static bool phrase_load(const struct phrase *phrase, struct error *error)
     return fail(error, "the phrase does not load: %s", reason + strspn(reason, ": "));
 }
 
+/* Every later phrase reads a declaration again, and #line is half of its text. */
+static void line_marks_remove(char *text)
+{
+    char *to = text;
+    for (const char *from = text; *from;) {
+        if (text_after(from, "\n#line "))
+            from = strchrnul(from + 1, '\n');
+        else
+            *to++ = *from++;
+    }
+    *to = '\0';
+}
+
 /* Makes what a loaded phrase declares visible to later ones. */
 static void phrase_record(struct phrase *phrase, enum form form)
 {
@@ -170,6 +183,7 @@ static void phrase_record(struct phrase *phrase, enum form form)
         declare_write(out, DECLARE_EXTERN, phrase->number, phrase->start, phrase->end);
     }
     fclose(out);
+    line_marks_remove(text);
     strlist_take(&phrase->scope.declarations, text);
 }
 
