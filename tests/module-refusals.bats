@@ -155,6 +155,16 @@ SHAPES='#define shapes_interface long (*area)(long);\nHSRTS_INTERFACE(shapes);\n
     done
 }
 
+@test "a static libc refuses the modules that would crash it" {
+    cc -static -o static "$BATS_FILE_TMPDIR/host.o" "$BUNDLED/libHSrts-vanilla-static.a" 2>/dev/null
+    module local.so 'static __thread int count; VALUE(next, ++count)'
+    module starter.so '#include <pthread.h>\nvoid *start = pthread_create;'
+    HOST=./static run -0 host 'load local' 'load starter'
+    printed 'UNSUPPORTED: *local.so*thread-local*' 'UNSUPPORTED: *starter.so*threads*'
+    run -0 host 'load local' 'load starter'
+    printed OK OK
+}
+
 @test "a failed module stays mapped while one that it loaded is bound to it" {
     module outer.so 'VALUE(outer, 4) HSRTS_INIT { hsrts_load("inner", 0); return "late"; }'
     module inner.so 'HSRTS_USE(long, outer, (void)); VALUE(inner, outer())'

@@ -353,10 +353,47 @@ static void *stand_in_open(void)
     return handle;
 }
 
+static bool libc_is_static(void)
+{
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    for (size_t i = 0; i < __ehdr_start.e_phnum; i++)
+        if (segments[i].p_type == PT_INTERP)
+            return false;
+    return true;
+}
+
+static bool symbol_is_named(struct image_file *file, const char *name)
+{
+    for (const ElfW(Shdr) *at = file->sections; at < file->sections + file->header->e_shnum; at++) {
+        bool is_names = at->sh_type == SHT_STRTAB && at->sh_flags & SHF_ALLOC;
+        const char *names = is_names ? file_read(file, at->sh_offset, at->sh_size) : NULL;
+        const char *found = names ? memmem(names, at->sh_size, name, strlen(name) + 1) : NULL;
+        if (found && found > names && !found[-1])
+            return true;
+    }
+    return false;
+}
+
+/* A module there gets a second libc, which crashes in these. */
+static const char *static_libc_obstacle(struct image_file *file)
+{
+    if (symbol_is_named(file, "__tls_get_addr"))
+        return "has thread-local variables";
+    return symbol_is_named(file, "pthread_create") || symbol_is_named(file, "thrd_create")
+               ? "starts threads"
+               : NULL;
+}
+
 static hsrts_status handle_open_in_static(void **handle, struct image_file *file, int mode)
 {
     if (needed_count(file, RTS_SONAME))
         return fail_second_runtime(file);
+    const char *obstacle = libc_is_static() ? static_libc_obstacle(file) : NULL;
+    if (obstacle)
+        return report_fail(
+            HSRTS_UNSUPPORTED,
+            "%s %s, which would crash a host with a static libc; link the host without -static",
+            file->path, obstacle);
     void *stand_in =
         needed_count(file, "") > needed_count(file, "libc.so") ? stand_in_open() : NULL;
     hsrts_status status = handle_open(handle, file, mode);
