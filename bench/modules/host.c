@@ -14,6 +14,7 @@
 #include <time.h>
 
 static Tcl_Interp *interpreter;
+static void *volatile spacer;
 
 /* Processor time, which other work on the machine disturbs least. All files are in memory. */
 static double microseconds(void)
@@ -97,6 +98,9 @@ static double loads_time(const struct method *method, const char *root, long cou
         snprintf(name, sizeof name, NAME_FORMAT, i);
         snprintf(path, sizeof path, FILE_FORMAT, root, i % DIRECTORIES, i);
         method->load(name, path);
+        /* The loader walks all its records at each load. Evenly spaced ones can share cache sets,
+         * which doubles the time of whichever method is unlucky, so the spacing is varied. */
+        spacer = malloc(24 + 16 * (size_t)(i % 7));
     }
     return (microseconds() - start) / (double)count;
 }
