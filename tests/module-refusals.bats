@@ -161,6 +161,9 @@ SHAPES='#define shapes_interface long (*area)(long);\nHSRTS_INTERFACE(shapes);\n
     module starter.so '#include <pthread.h>\nvoid *start = pthread_create;'
     HOST=./static run -0 host 'load local' 'load starter'
     printed 'UNSUPPORTED: *local.so*thread-local*' 'UNSUPPORTED: *starter.so*threads*'
+    module stack.so '' -Wl,-z,execstack
+    HOST=./static run -0 host 'load stack'
+    printed 'UNSUPPORTED: *stack.so*executable stack*'
     run -0 host 'load local' 'load starter'
     printed OK OK
 }

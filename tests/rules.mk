@@ -31,3 +31,8 @@ unit-tests: $(LOADER_TOOLS)
 test-loader: all $(LOADER_TOOLS)
 	LOADER_GRAPHS=1000 LOADER_PROGRAMS=100000 SOFLAV_BUILD='$(abspath $(BUILD))' \
 		tests/run tests/loader-differential.bats
+
+.PHONY: abi-baseline
+abi-baseline: $(BUILD)/rts/thr_debug/$(RTS_SONAME)
+	abidw --no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --no-parameter-names \
+		--exported-interfaces-only --type-id-style hash --out-file rts/baseline.abi $<

@@ -377,6 +377,11 @@ static bool symbol_is_named(struct image_file *file, const char *name)
 /* A module there gets a second libc, which crashes in these. */
 static const char *static_libc_obstacle(struct image_file *file)
 {
+    bool has_plain_stack = false;
+    for (const ElfW(Phdr) *at = file->segments; at < file->segments + file->header->e_phnum; at++)
+        has_plain_stack |= at->p_type == PT_GNU_STACK && !(at->p_flags & PF_X);
+    if (!has_plain_stack)
+        return "asks for an executable stack, as all that tcc links does";
     if (symbol_is_named(file, "__tls_get_addr"))
         return "has thread-local variables";
     return symbol_is_named(file, "pthread_create") || symbol_is_named(file, "thrd_create")
