@@ -16,7 +16,7 @@
 const char tasks_kind[] = "threaded";
 
 enum {
-    STACK_SIZE = 8 << 20, /* as a main thread's; musl's default is 128 KiB */
+    STACK_SIZE = 8 << 20, /* at least a main thread's; musl's default is 128 KiB */
     TRIES_BEFORE_SLEEP = 64,
     MAX_NESTED_STEALS = 32, /* bounds the stack that a waiting join lends to other tasks */
 };
@@ -43,6 +43,7 @@ static unsigned generation; /* how many forks lie behind this process */
 
 static pthread_t pool[FLAGS_MAX_WORKERS];
 static unsigned pool_size;
+static _Thread_local const sigset_t *host_signals; /* in the pool: the mask of who started it */
 static atomic_uint worker_count = 1;
 static atomic_bool pool_stopping, pool_lost_in_fork;
 
@@ -132,10 +133,11 @@ static void worker_run_stolen(struct worker *self, struct task *task)
     worker_wake(owner, owner->state);
 }
 
+/* Also returns in the child, when a task that it ran has forked. */
 static void worker_help_until(struct worker *self, atomic_bool *finished)
 {
     bool may_steal = self->nested_steals < MAX_NESTED_STEALS;
-    for (unsigned tries = 0; !*finished;) {
+    for (unsigned tries = 0, began = generation; !*finished && began == generation;) {
         struct task *task = may_steal ? worker_steal(self) : NULL;
         if (!task && ++tries < TRIES_BEFORE_SLEEP) {
             sched_yield();
@@ -149,34 +151,49 @@ static void worker_help_until(struct worker *self, atomic_bool *finished)
     }
 }
 
-static void *pool_main(void *unused)
+static void *pool_main(void *signals)
 {
+    unsigned began = generation;
     struct worker *self = worker_own();
+    host_signals = signals;
     pthread_setname_np(pthread_self(), "hsrts worker");
     if (self)
         worker_help_until(self, &pool_stopping);
-    return unused;
+    if (began != generation)
+        report_abort("a task forked on a worker and returned in the child, where nothing can join "
+                     "it; end the child with exec or _exit");
+    return NULL;
 }
 
 /* Signals sent to the process belong to the host's threads; faults stay with their own. */
 static int pool_fill(void)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
-    sigset_t blocked, saved;
+    static sigset_t saved;
+    sigset_t blocked;
     sigfillset(&blocked);
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&blocked, faults[i]);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    size_t usual; /* glibc's follows ulimit -s */
+    if (pthread_attr_getstacksize(&attributes, &usual) || usual < STACK_SIZE)
+        pthread_attr_setstacksize(&attributes, STACK_SIZE);
     pthread_sigmask(SIG_BLOCK, &blocked, &saved);
     int error = 0;
     while (pool_size + 1 < worker_count &&
-           !(error = pthread_create(&pool[pool_size], &attributes, pool_main, NULL)))
+           !(error = pthread_create(&pool[pool_size], &attributes, pool_main, &saved)))
         pool_size++;
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     pthread_attr_destroy(&attributes);
     return error;
+}
+
+/* Tasks still waiting at fork come along, and the child's own pool may steal them. */
+static void tasks_inherit(struct deque *deque)
+{
+    for (long long position = deque->top; position < deque->bottom; position++)
+        atomic_load(deque_item(deque, position))->generation = generation;
 }
 
 /* The child's pool starts at its first spawn, so that fork and exec cost no threads. */
@@ -186,6 +203,11 @@ static void pool_forget(void)
     pool_size = 0;
     sleepers = 0;
     pool_lost_in_fork = true;
+    if (host_signals)
+        pthread_sigmask(SIG_SETMASK, host_signals, NULL);
+    host_signals = NULL;
+    if (own_slot)
+        tasks_inherit(&((struct worker *)own_slot)->deque);
     slots_release_others(&workers, own_slot);
     for (struct slot *slot = workers.first; slot; slot = slot->next) {
         struct worker *worker = (struct worker *)slot;
