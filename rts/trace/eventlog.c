@@ -8,6 +8,7 @@
 #include "rts/trace.h"
 #include "rts/trace/eventlog_file.h"
 #include "rts/trace/eventlog_format.h"
+#include "rts/trace/eventlog_time.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -23,12 +24,12 @@ struct buffer {
     struct slot slot;
     atomic_size_t committed; /* the end of the last whole event; only the owner stores it */
     size_t flushed;
+    struct time_scale scale;
     unsigned char bytes[BUFFER_SIZE];
 };
 
 static struct slots buffers;
 static _Thread_local struct slot *own_slot;
-static uint64_t time_origin;
 
 /* PENDING is a child's log before its first event, so that fork and exec leave no file. */
 enum log_state {
@@ -44,7 +45,7 @@ static enum log_state state;
 static hsrts_writer host_writer;
 static const hsrts_writer *writer = &file_writer;
 static int log_error;
-static bool runtime_started, writer_opened;
+static bool prepared, runtime_started, writer_opened;
 static unsigned chosen_classes, capability_count;
 static uint64_t log_time, log_wall_time;
 static char arguments[FORMAT_MAX_ARGUMENTS];
@@ -52,7 +53,7 @@ static size_t arguments_size;
 
 static uint64_t time_now(void)
 {
-    return clock_read(CLOCK_MONOTONIC) - time_origin;
+    return time_renew(&(struct time_scale){0});
 }
 
 static void log_hold(void)
@@ -183,8 +184,21 @@ static hsrts_status log_stop(void)
     return status;
 }
 
+static void fork_hold(void)
+{
+    log_hold();
+    time_hold();
+}
+
+static void fork_release(void)
+{
+    time_release();
+    log_release();
+}
+
 static void log_leave_parent(void)
 {
+    time_release();
     slots_release_others(&buffers, own_slot);
     file_leave_parent();
     writer_opened = false;
@@ -193,8 +207,19 @@ static void log_leave_parent(void)
     log_release();
 }
 
+__attribute__((noinline)) static void buffer_empty(struct buffer *buffer)
+{
+    int saved = errno;
+    log_hold();
+    buffer_flush(buffer);
+    buffer->committed = buffer->flushed = 0;
+    log_release();
+    errno = saved;
+}
+
 /* Room for an event in this thread's buffer, or null when there is no memory for one. */
-static unsigned char *event_begin(struct buffer **own, enum event_type type, size_t text_size)
+__attribute__((always_inline)) static inline unsigned char *
+event_begin(struct buffer **own, enum event_type type, size_t text_size)
 {
     struct slot *slot = own_slot;
     if (!slot && !(slot = slot_take(&buffers, &own_slot, sizeof(struct buffer), NULL)))
@@ -202,14 +227,12 @@ static unsigned char *event_begin(struct buffer **own, enum event_type type, siz
     struct buffer *buffer = *own = (struct buffer *)slot;
     size_t used = atomic_load_explicit(&buffer->committed, memory_order_relaxed);
     if (used + FORMAT_MAX_FIXED + text_size > BUFFER_SIZE) {
-        int saved = errno;
-        log_hold();
-        buffer_flush(buffer);
-        buffer->committed = buffer->flushed = used = 0;
-        log_release();
-        errno = saved;
+        buffer_empty(buffer);
+        used = 0;
     }
-    return format_event(buffer->bytes + used, type, time_now());
+    /* While there is one buffer, there is no other thread's event to come after. */
+    bool ordered = atomic_load_explicit(&buffers.first, memory_order_acquire)->index;
+    return format_event(buffer->bytes + used, type, time_read(&buffer->scale, ordered));
 }
 
 static void event_commit(struct buffer *buffer, const unsigned char *end)
@@ -217,7 +240,7 @@ static void event_commit(struct buffer *buffer, const unsigned char *end)
     atomic_store_explicit(&buffer->committed, (size_t)(end - buffer->bytes), memory_order_release);
 }
 
-static void text_record(enum event_type type, const char *text)
+__attribute__((noinline)) static void text_record(enum event_type type, const char *text)
 {
     struct buffer *buffer;
     size_t size = strnlen(text, FORMAT_MAX_TEXT);
@@ -279,19 +302,20 @@ static hsrts_status trace_prepare(void)
 {
     int error = slots_create(&buffers);
     if (!error)
-        error = pthread_atfork(log_hold, log_release, log_leave_parent);
+        error = pthread_atfork(fork_hold, fork_release, log_leave_parent);
     /* A program that calls exit without hsrts_exit still gets a whole log. */
     if (!error && atexit(trace_stop))
         error = ENOMEM;
     if (error)
         return report_fail(HSRTS_FAILED, "cannot set up the eventlog: %s", strerror(error));
-    time_origin = clock_read(CLOCK_MONOTONIC);
+    time_prepare();
+    prepared = true;
     return HSRTS_OK;
 }
 
 hsrts_status trace_start(const struct flags *flags, int argc, char **argv)
 {
-    if (!time_origin && trace_prepare())
+    if (!prepared && trace_prepare())
         return HSRTS_FAILED;
     log_hold();
     arguments_size = 0;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -62,9 +63,8 @@ static int file_open(void *unused)
     return 0;
 }
 
-static int file_write(void *unused, const void *bytes, size_t size)
+static int bytes_write(const void *bytes, size_t size)
 {
-    (void)unused;
     for (size_t done = 0; done < size;) {
         ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
         if (written < 0 && errno != EINTR)
@@ -73,6 +73,27 @@ static int file_write(void *unused, const void *bytes, size_t size)
             done += (size_t)written;
     }
     return 0;
+}
+
+/* A closed pipe or a limit on file size raises a signal, which would end the program. It is held
+ * back for the write and then discarded, unless the host was already holding it. */
+static int file_write(void *unused, const void *bytes, size_t size)
+{
+    (void)unused;
+    sigset_t held, before;
+    sigemptyset(&held);
+    sigaddset(&held, SIGPIPE);
+    sigaddset(&held, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    int error = bytes_write(bytes, size);
+    int raised = error == EPIPE ? SIGPIPE : error == EFBIG ? SIGXFSZ : 0;
+    if (raised && !sigismember(&before, raised)) {
+        sigemptyset(&held);
+        sigaddset(&held, raised);
+        sigtimedwait(&held, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
 }
 
 static void file_close(void *unused)

@@ -57,7 +57,7 @@ static size_t character_length(const unsigned char *text, size_t size)
     return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
-unsigned char *format_text(unsigned char *out, const char *text, size_t size)
+unsigned char *format_any_text(unsigned char *out, const char *text, size_t size)
 {
     unsigned char *end = mempcpy(out, text, size);
     while (out < end) {

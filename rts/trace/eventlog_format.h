@@ -53,7 +53,26 @@ static inline unsigned char *format_event(unsigned char *out, enum event_type ty
 }
 
 /* Each byte that is not part of valid UTF-8 becomes '?': one would make readers drop the log. */
-unsigned char *format_text(unsigned char *out, const char *text, size_t size);
+unsigned char *format_any_text(unsigned char *out, const char *text, size_t size);
+
+/* The same, but ASCII is copied and checked in one pass, a word at a time. */
+static inline unsigned char *format_text(unsigned char *out, const char *text, size_t size)
+{
+    uint64_t word, seen = 0;
+    if (size < sizeof word)
+        return format_any_text(out, text, size);
+    size_t last = size - sizeof word;
+    for (size_t at = 0; at < last; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        memcpy(out + at, &word, sizeof word);
+        seen |= word;
+    }
+    memcpy(&word, text + last, sizeof word);
+    memcpy(out + last, &word, sizeof word);
+    if ((seen | word) & UINT64_C(0x8080808080808080))
+        return format_any_text(out, text, size);
+    return out + size;
+}
 
 /* The header and the events that describe the process. arguments are separated by nulls. */
 unsigned char *format_opening(unsigned char *out, uint64_t time, uint64_t wall_time,
