@@ -51,6 +51,14 @@ static hsrts_status workers_parse(struct parser *parser, const char *value)
     return HSRTS_OK;
 }
 
+static hsrts_status most_workers_parse(struct parser *parser, const char *value)
+{
+    hsrts_status status = workers_parse(parser, value);
+    if (!status)
+        parser->flags->workers = cpus_usable(parser->flags->workers);
+    return status;
+}
+
 static hsrts_status events_parse(struct parser *parser, const char *value)
 {
     struct flags *flags = parser->flags;
@@ -104,6 +112,8 @@ static const struct option {
     {"-s", "[FILE]", HSRTS_ALLOW_SUMMARY, ANY_FLAVOUR, summary_parse, "print a summary at exit"},
     {"-N", "[COUNT]", HSRTS_ALLOW_WORKERS, HSRTS_THREADS, workers_parse,
      "run tasks on COUNT threads, or one a usable CPU"},
+    {"-maxN", "[COUNT]", HSRTS_ALLOW_WORKERS, HSRTS_THREADS, most_workers_parse,
+     "as a bare -N, but on at most COUNT threads"},
     {"-l", "[CLASSES]", HSRTS_ALLOW_EVENTLOG, HSRTS_EVENTLOG, events_parse,
      "log events: s tasks, u user, a all; -X leaves X out"},
     {"-ol", "FILE", HSRTS_ALLOW_EVENTLOG, HSRTS_EVENTLOG, output_parse,

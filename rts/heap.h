@@ -10,6 +10,9 @@ void heap_start(const struct flags *flags);
 /* Checks every block and reports those still allocated, which stay valid. */
 void heap_stop(void);
 
+/* Code in this range is being unloaded, and other code may take its place. */
+void heap_forget_code(const void *start, size_t size);
+
 /* site is the return address into the caller. */
 void check_spawn(struct task *task, const void *site);
 void check_join(struct task *task, const void *site);

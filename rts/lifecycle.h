@@ -11,7 +11,8 @@ bool lifecycle_allows(unsigned permission);
 /* Exit hooks that this thread adds from now on belong to `owner`, which may be NULL. */
 void lifecycle_set_hook_owner(const void *owner);
 
-/* Drops the owner's exit hooks, and those whose code or context lies in a range of memory. */
+/* Drops the owner's exit hooks, and those whose code or context lies in a range of memory that
+ * is being unloaded. The heap is told of the range too. */
 void lifecycle_forget_hooks(const void *owner, const void *start, size_t size);
 
 #endif

@@ -19,8 +19,8 @@ struct site_name {
     char text[512];
 };
 
-/* "FUNCTION (MODULE+0xOFFSET)" for a return address; the offset suits addr2line. Takes the
- * loader's lock, so hold none of the runtime's. */
+/* "FILE+0xOFFSET" for a return address, with the module's name if it has one; the offset suits
+ * addr2line. Takes a lock of the loader's, so hold none of the runtime's. */
 struct site_name report_site(const void *return_address);
 
 #endif

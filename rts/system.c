@@ -3,7 +3,6 @@
 #include "rts/module/module.h"
 #include "rts/report.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <stdint.h>
@@ -20,25 +19,40 @@ const char *system_program_name(void)
     return program_invocation_short_name;
 }
 
+struct place {
+    uintptr_t address;
+    const char *module;
+    struct site_name name;
+};
+
+static int place_match(struct dl_phdr_info *file, size_t size, void *context)
+{
+    (void)size;
+    struct place *place = context;
+    size_t offset = place->address - file->dlpi_addr;
+    const char *path = *file->dlpi_name ? file->dlpi_name : program_invocation_name;
+    char *text = place->name.text;
+    for (size_t i = 0; i < file->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD || offset - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        if (place->module)
+            snprintf(text, sizeof place->name, "module %s (%s+%#zx)", place->module, path, offset);
+        else
+            snprintf(text, sizeof place->name, "%s+%#zx", path, offset);
+        return 1;
+    }
+    return 0;
+}
+
+/* Not dladdr: it waits for constructors, and one of them may be waiting for this thread. */
 struct site_name report_site(const void *return_address)
 {
-    struct site_name name;
     const char *call = (const char *)return_address - 1;
-    Dl_info info;
-    if (!dladdr(call, &info)) {
-        snprintf(name.text, sizeof name.text, "%p (in no loaded module)", (const void *)call);
-        return name;
-    }
-    const ElfW(Ehdr) *header = info.dli_fbase;
-    size_t offset = (uintptr_t)call - (header->e_type == ET_EXEC ? 0 : (uintptr_t)header);
-    const char *module = modules_name_at ? modules_name_at(call) : NULL;
-    if (module)
-        snprintf(name.text, sizeof name.text, "module %s (%s+%#zx)", module, info.dli_fname,
-                 offset);
-    else if (info.dli_sname)
-        snprintf(name.text, sizeof name.text, "%s (%s+%#zx)", info.dli_sname, info.dli_fname,
-                 offset);
-    else
-        snprintf(name.text, sizeof name.text, "%s+%#zx", info.dli_fname, offset);
-    return name;
+    struct place place = {.address = (uintptr_t)call,
+                          .module = modules_name_at ? modules_name_at(call) : NULL};
+    if (!dl_iterate_phdr(place_match, &place))
+        snprintf(place.name.text, sizeof place.name, "%p (in no loaded module)",
+                 (const void *)call);
+    return place.name;
 }

@@ -17,8 +17,22 @@ static atomic_long unjoined;
 /* Its address also serves as the thread's identity. */
 static _Thread_local long unjoined_here;
 
+/* An unthreaded runtime belongs to the first thread that spawns, until it stops. Threads are
+ * numbered, because a new one may get the addresses of one that has ended. */
+static atomic_ulong owner, thread_count;
+static _Thread_local unsigned long thread_number;
+
+static bool owner_claim(void)
+{
+    if (!thread_number)
+        thread_number = ++thread_count;
+    unsigned long found = 0;
+    return atomic_compare_exchange_strong(&owner, &found, thread_number) || found == thread_number;
+}
+
 static void other_threads_forget(void)
 {
+    owner = 0;
     unjoined = unjoined_here;
 }
 
@@ -33,8 +47,9 @@ void check_spawn(struct task *task, const void *site)
     pthread_once(&once, checks_prepare);
     if (!task->body)
         report_abort("spawn of a null function at %s", report_site(site).text);
-    if (unjoined++ != unjoined_here++ && !flavour_has(HSRTS_THREADS) &&
-        hsrts_supports(HSRTS_THREADS))
+    unjoined++;
+    unjoined_here++;
+    if (!flavour_has(HSRTS_THREADS) && !owner_claim() && hsrts_supports(HSRTS_THREADS))
         report_abort("a second thread entered an unthreaded runtime at %s\n  %s",
                      report_site(site).text, hsrts_error());
     task->seal = (uintptr_t)task ^ SEAL_SPAWNED;
@@ -58,6 +73,7 @@ void check_join(struct task *task, const void *site)
 
 void check_all_joined(void)
 {
+    owner = 0;
     long count = unjoined;
     if (count)
         report_abort("hsrts_exit with %ld task%s never joined", count, count == 1 ? "" : "s");

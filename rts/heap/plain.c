@@ -38,6 +38,11 @@ void heap_start(const struct flags *flags)
     (void)flags;
 }
 
+void heap_forget_code(const void *start, size_t size)
+{
+    (void)start, (void)size;
+}
+
 void heap_stop(void)
 {
 }
