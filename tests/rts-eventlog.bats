@@ -56,6 +56,12 @@ tasks_valid() {
     tasks_valid both.[0-9]*.eventlog 30
 }
 
+@test "a task that began before the log did is left out of it" {
+    app fork-in-task +RTS -l
+    tasks_valid app.eventlog 31
+    tasks_valid app.[0-9]*.eventlog 30
+}
+
 @test "a byte that is not UTF-8 is replaced wherever it is in a message" {
     good=abcdefghijklmnopqrs texts=() expected=()
     for at in {0..19}; do

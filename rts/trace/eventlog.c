@@ -5,6 +5,7 @@
 #include "rts/flavour.h"
 #include "rts/report.h"
 #include "rts/slot.h"
+#include "rts/task.h"
 #include "rts/trace.h"
 #include "rts/trace/eventlog_file.h"
 #include "rts/trace/eventlog_format.h"
@@ -30,6 +31,9 @@ struct buffer {
 
 static struct slots buffers;
 static _Thread_local struct slot *own_slot;
+
+/* Tasks up to this one began before the log. Readers reject a thread that was never created. */
+static _Atomic uint32_t last_earlier_task;
 
 /* PENDING is a child's log before its first event, so that fork and exec leave no file. */
 enum log_state {
@@ -127,6 +131,7 @@ static void log_begin(void)
     state = LOG_PENDING;
     writer_opened = false;
     capability_count = 0;
+    last_earlier_task = runtime_started ? (uint32_t)(task_count() % UINT32_MAX) : 0;
     log_time = time_now();
     log_wall_time = clock_read(CLOCK_REALTIME);
     for (struct slot *slot = buffers.first; slot; slot = slot->next)
@@ -275,7 +280,10 @@ void trace_task(enum task_event event, uint32_t id)
         [TASK_FINISHED] = EVENT_STOP_THREAD,
     };
     struct buffer *buffer;
-    unsigned char *out = trace_wants(EVENTS_TASKS) ? event_begin(&buffer, types[event], 0) : NULL;
+    if (event == TASK_CREATED && id == UINT32_MAX)
+        last_earlier_task = 0; /* the numbers start again */
+    bool wanted = trace_wants(EVENTS_TASKS) && id > last_earlier_task;
+    unsigned char *out = wanted ? event_begin(&buffer, types[event], 0) : NULL;
     if (!out)
         return;
     out = format_number(out, id, 4);
