@@ -75,7 +75,7 @@ tasks_valid() {
 @test "a full buffer survives a crash with no call to flush" {
     run -137 app crash +RTS -l
     count=$(events | grep -c 'sixteen bytes ok$')
-    ((count > 10000 - 128 * 1024 / 28))
+    ((count > 50000 - 1024 * 1024 / 28))
 }
 
 @test "a file that reaches its size limit is reported once and stays readable" {

@@ -18,7 +18,7 @@ const char trace_kind[] = "eventlog";
 atomic_uint trace_classes;
 
 enum {
-    BUFFER_SIZE = 128 << 10
+    BUFFER_SIZE = 1 << 20 /* the kernel takes large writes faster */
 };
 
 struct buffer {
