@@ -47,7 +47,7 @@ $(CORE): $(call objects,base elf elf/* flavours flavours/*)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-include $(wildcard $(addsuffix /rules.mk,scripts rts ldwrap cli layouts host examples tests tests/cross bench))
+include $(wildcard $(addsuffix /rules.mk,scripts rts ldwrap cli layouts host docs examples tests tests/cross bench))
 
 clean:
 	rm -rf $(BUILD)
