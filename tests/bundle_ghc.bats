@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `soflav bundle` on what GHC builds. The layout is deleted, and GHC's libraries are hidden.
+# `soflav bundle` on what GHC builds. The layout is deleted, and GHC's libraries must go untouched.
 # shellcheck disable=SC2016
 
 load common
@@ -26,9 +26,13 @@ setup_file() {
     rm -r rts
 }
 
-# without_ghc COMMAND...: runs it where GHC's directory is empty.
+# without_ghc COMMAND...: runs it, and fails if it so much as looks into GHC's directory.
 without_ghc() {
-    unshare -rm sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$(ghc --print-libdir)/" "$@"
+    local status=0 libdir
+    libdir=$(ghc --print-libdir)
+    strace -f -qq -e trace=%file -o "$BATS_TEST_TMPDIR/touched" "$@" || status=$?
+    ! grep -F -e "$libdir/" -e "$(realpath "$libdir")/" "$BATS_TEST_TMPDIR/touched" || return 99
+    return $status
 }
 
 # both FIRST SECOND: loads a library from a bundle of each kind into one Python.
