@@ -1,6 +1,7 @@
 #!/bin/bash
 # Start-up of Haskell programs: as stock GHC links them, through the wrapper, bundled and fused, with
-# the static build as the floor. The main figures also go to $BUILD/bench/startup.tsv.
+# the static build as the floor. The main figures also go to $BUILD/bench/startup.tsv, and are
+# drawn in docs/startup.svg.
 #   SOFLAV_BENCH_DIR       keeps the builds; a rerun reuses those that soflav has no part in
 #   SOFLAV_BENCH_PROGRAMS  which of the programs to measure; all by default
 # shellcheck source=bench/common.bash
@@ -251,3 +252,8 @@ for name in "${FILES[@]}"; do
     check_fused "$name"
 done
 printf 'case\tbuild\tms\n' | cat - "$SCRATCH/figures" >"$FIGURES"
+# A run of only some programs must not replace the README's chart.
+if [[ -z ${SOFLAV_BENCH_PROGRAMS:-} ]]; then
+    awk -v only='hello aeson pandoc dlopen' -f "$ROOT/bench/chart.awk" "$FIGURES" >"$SCRATCH/chart"
+    cp "$SCRATCH/chart" "$ROOT/docs/startup.svg"
+fi
