@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "elf/evidence.h"
 #include "elf/loader.h"
+#include "flavours/catalogue.h"
 #include "flavours/tools.h"
 #include "layouts/layout.h"
 
@@ -110,15 +111,40 @@ static bool check_object(const struct launch *launch, const struct loaded *objec
                 by_rpath ? " or -Wl,--enable-new-dtags" : "");
 }
 
+/* A program that loads another family and not this one was almost surely given the wrong layout. */
+static bool check_family(const struct launch *launch, const char *program,
+                         const struct link_map *map, struct error *error)
+{
+    for (size_t i = 0; i < map->count; i++)
+        if (map->objects[i]->dso && family_has_name(launch->family, map->objects[i]->dso->soname))
+            return true;
+    AUTO_CATALOGUE struct catalogue catalogue = {0};
+    catalogue_learn(&catalogue, map);
+    for (size_t i = 0; i < map->count; i++) {
+        struct build build = catalogue_identify(&catalogue, map->objects[i]);
+        if (build.kind != BUILD_FLAVOUR)
+            continue;
+        AUTO_FREE char *layout = text_shell_word(build.family->directory);
+        return fail(error,
+                    "%s uses %s, not %s, so its flavour would not change; use 'soflav --layout %s "
+                    "run', or put 'env' before a program that opens %s later",
+                    program, build.family->soname, launch->family->soname, layout,
+                    launch->family->soname);
+    }
+    return true;
+}
+
 static bool check_search(const struct launch *launch, const char *program, struct error *error)
 {
     struct loader *loader = loader_new(&(struct loader_environment){
         .library_path = launch->library_path, .preload = launch->preload});
     struct link_map map = {0};
     bool good = true;
-    if (loader_start(loader, program, &map, error))
+    if (loader_start(loader, program, &map, error)) {
+        good = check_family(launch, program, &map, error);
         for (size_t i = 0; good && i < map.count; i++)
             good = check_object(launch, map.objects[i], error);
+    }
     link_map_free(&map);
     loader_free(loader);
     return good;

@@ -98,6 +98,18 @@ toy() {
     run -1 soflav --layout copy path thr
 }
 
+@test "run refuses a program of another family, unless it also uses this one" {
+    echo 'int other(void) { return 0; }' | cc -shared -fPIC -xc - -Wl,-soname,libother.so -o one.so
+    soflav adopt libs other one=one.so
+    echo 'int other(void); int main(void) { return other(); }' >other.c
+    other/bin/cc other.c -lother -o alone
+    run -1 soflav --layout "$BUNDLED" run debug -- ./alone
+    assert_output --partial "soflav --layout $(pwd -P)/other run"
+    soflav --layout "$BUNDLED" run debug -- env ./alone
+    other/bin/cc other.c -lother -L"$BUNDLED" -Wl,--no-as-needed -lHSrts -o both
+    soflav --layout "$BUNDLED" run debug -- ./both
+}
+
 @test "run refuses a static program" {
     for flag in -static -static-pie; do
         toy_program app "$TOY/toy.c" $flag
