@@ -1,4 +1,6 @@
 #include "base/alloc.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "cli/adopt.h"
 #include "cli/cli.h"
 #include "layouts/ghc.h"
@@ -24,8 +26,13 @@ static int adopt_ghc(struct cli *cli, int argc, char **argv)
     if (argc - optind != 1)
         return cli_usage_error(cli, "give one directory");
     struct error error;
-    return ghc_adopt(&request, argv[optind], &error) ? adopt_summarise(argv[optind], &differences)
-                                                     : cli_fail(&error);
+    if (!ghc_adopt(&request, argv[optind], &error))
+        return cli_fail(&error);
+    AUTO_FREE char *compiler = path_join(argv[optind], "bin/ghc");
+    (void)fputs("adopted GHC; compile with ", stdout);
+    text_print(stdout, compiler);
+    (void)fputc('\n', stdout);
+    return adopt_summarise(argv[optind], &differences);
 }
 
 const struct command command_adopt_ghc = {
