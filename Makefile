@@ -9,8 +9,10 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 	-Wundef -Wwrite-strings -Wvla -Wpointer-arith
 PROJECT_CPPFLAGS := -I. -Irts/include -I$(BUILD)/include -D_GNU_SOURCE -DSOFLAV_VERSION='"$(VERSION)"'
 PROJECT_CFLAGS := -std=c11 $(WARNINGS) $(WERROR)
-COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+# No product names the place where it was built. The compiler takes that from the shell's PWD.
+PATH_MAP = -ffile-prefix-map="$$PWD"=. $(if $(filter /%,$(BUILD)),-ffile-prefix-map=$(BUILD)=build)
+COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(PATH_MAP) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(PATH_MAP) $(CFLAGS) $(LDFLAGS)
 
 # One word a flavour, NAME:TASKS:HEAP:TRACE. $(call flavour_column,thr,2) is `threaded`.
 FLAVOUR_ROWS := $(shell sed -n 's/^FLAVOUR(\(.*\))$$/\1/p' flavours/table.def | tr -d ' ' | tr , :)
@@ -47,7 +49,7 @@ $(CORE): $(call objects,base elf elf/* flavours flavours/*)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-include $(wildcard $(addsuffix /rules.mk,scripts rts ldwrap cli layouts host docs examples tests tests/cross bench))
+include $(wildcard $(addsuffix /rules.mk,scripts rts ldwrap cli layouts host docs examples tests tests/cross bench packaging))
 
 clean:
 	rm -rf $(BUILD)

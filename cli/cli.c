@@ -83,12 +83,17 @@ int cli_next_option(struct cli *cli, int argc, char **argv, const char *letters,
     exit(EXIT_SUCCESS);
 }
 
+/* Where soflav's files are, seen from the prefix. `make install` sets it from LIBDIR. */
+#ifndef SOFLAV_OWN_DIRECTORY
+#define SOFLAV_OWN_DIRECTORY "lib/soflav"
+#endif
+
 char *cli_own_file(const char *name)
 {
     AUTO_FREE char *self = path_of_self();
     AUTO_FREE char *bin = path_parent(self ? self : ".");
     AUTO_FREE char *prefix = path_parent(bin);
-    AUTO_FREE char *directory = path_join(prefix, "lib/soflav");
+    AUTO_FREE char *directory = path_join(prefix, SOFLAV_OWN_DIRECTORY);
     return path_join(directory, name);
 }
 

@@ -1,5 +1,8 @@
-$(SOFLAV): $(call objects,cli layouts layouts/*) $(CORE)
+SOFLAV_PARTS := $(call objects,cli layouts layouts/*) $(CORE)
+SOFLAV_LIBS := -ljansson $(CORE_LIBS)
+
+$(SOFLAV): $(SOFLAV_PARTS)
 	@mkdir -p $(@D)
-	$(LINK) $(STATIC) $^ -ljansson $(CORE_LIBS) -o $@
+	$(LINK) $(STATIC) $^ $(SOFLAV_LIBS) -o $@
 
 all: $(SOFLAV)
