@@ -99,14 +99,15 @@ const struct command command_adopt_libs = {
     .name = "adopt libs",
     .arguments = "[OPTIONS] DIR NAME=FILE...",
     .summary = "Make a layout from builds of one library. The first is the default.",
-    .options = "  --headers PATH      copy a header, or a directory's contents, to DIR/include\n"
-               "  --final-dir PATH    where DIR will be used from, if it is only staged here\n"
-               "  --witness FUNCTION  a function that every build exports (default: one is found)\n"
-               "  --fingerprint TEXT  text by which 'run' knows a static copy of the library\n"
-               "  --static NAME=FILE  a flavour's archive, for a -static.pc file; may be repeated\n"
-               "  --static-libs FLAGS link flags that the archives need\n"
-               "  --modules           add a -module.pc file, for plugins that do not link it\n"
-               "  --cc COMPILER       builds the layout's helper files (default: cc)\n",
+    .options =
+        "  --headers PATH       copy a header, or a directory's contents, to DIR/include\n"
+        "  --final-dir PATH     where DIR will be used from, if it is only staged here\n"
+        "  --witness FUNCTION   a function that every build exports (default: one is found)\n"
+        "  --fingerprint TEXT   text by which 'run' knows a static copy of the library\n"
+        "  --static NAME=FILE   a flavour's archive, for a -static.pc file; may be repeated\n"
+        "  --static-libs FLAGS  link flags that the archives need\n"
+        "  --modules            add a -module.pc file, for plugins that do not link it\n"
+        "  --cc COMPILER        builds the layout's helper files (default: cc)\n",
     .example = "soflav adopt libs blas serial=serial/libopenblas.so.0 thr=pthread/libopenblas.so.0",
     .run = adopt_libs,
 };
