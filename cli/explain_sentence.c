@@ -110,6 +110,8 @@ static void say_verdict(const struct explanation *explanation, const struct verd
         putchar('\n');
     }
     say_override(verdict, explanation->file);
+    if (explanation->map.is_musl && verdict->override == OVERRIDE_LIBRARY_PATH)
+        puts("Not LD_PRELOAD: on musl, a flavour preloaded by its path loads as a second runtime.");
 }
 
 static void say_dlopen(const struct explanation *explanation, size_t group)

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "flavours/target.h"
 #include "flavours/tools.h"
 
 /* clang runs a linker that is named by its path directly, past -B. */
@@ -28,11 +29,17 @@ static void add_include_directory(const struct family *family)
 bool cc_run(const struct family *family, const char *called_as, char **argv, struct error *error)
 {
     const char *variable = text_equal(called_as, "cc") ? "SOFLAV_CC" : "SOFLAV_CXX";
-    char *compiler = tool_find(called_as, variable, NULL, error);
+    const char *chosen = getenv(variable);
+    AUTO_STRLIST struct strlist own = {0};
+    if (!chosen || !*chosen)
+        target_add_compiler(&own, family, called_as);
+    char *compiler = tool_find(own.count ? own.items[0] : called_as, variable, NULL, error);
     if (!compiler)
         return false;
     AUTO_STRLIST struct strlist command = {0};
     strlist_take(&command, compiler);
+    if (own.count)
+        strlist_add_vector(&command, own.items + 1);
     /* The first -B wins. */
     strlist_take(&command, concat("-B", family->directory, "/bin/", NULL));
     add_include_directory(family);

@@ -67,8 +67,12 @@ static const char *asker_of(const struct loaded *object)
 }
 
 /* Converts each file that asked for one of the two from outside a layout. */
-static char *fix_two_runtimes(struct catalogue *catalogue, const struct loaded *const pair[2])
+static char *fix_two_runtimes(struct catalogue *catalogue, const struct link_map *map,
+                              const struct loaded *const pair[2])
 {
+    if (map->is_musl && pair[0]->found_by == FOUND_PRELOAD)
+        return xstrdup("musl does not know a preloaded file by its SONAME; unset LD_PRELOAD, and "
+                       "put the flavour's directory in LD_LIBRARY_PATH");
     AUTO_STRLIST struct strlist steps = {0};
     const struct family *family = NULL;
     for (size_t i = 0; i < 2; i++) {
@@ -98,7 +102,7 @@ static void find_two_runtimes(struct findings *findings, const struct link_map *
             findings_add(findings, "two-runtimes", map->objects[0]->path,
                          xasprintf("two runtimes load: %s, for %s, and %s, for %s", pair[0]->path,
                                    asker_of(pair[0]), pair[1]->path, asker_of(pair[1])),
-                         fix_two_runtimes(catalogue, pair));
+                         fix_two_runtimes(catalogue, map, pair));
             break;
         }
     }

@@ -56,7 +56,7 @@ static enum override find_override(const struct verdict *verdict, const struct l
     /* A preloaded flavour would load beside a file of another name, not in its place. */
     if (map->is_secure || verdict->rule == FOUND_PATH || (beats_path && !shared_name))
         return OVERRIDE_RETARGET;
-    if (beats_path || verdict->decider == DECIDER_PRELOAD)
+    if (beats_path || (verdict->decider == DECIDER_PRELOAD && !map->is_musl))
         return OVERRIDE_PRELOAD;
     return shared_name ? OVERRIDE_LIBRARY_PATH : OVERRIDE_RUN;
 }

@@ -38,6 +38,8 @@ static bool write_tools(const struct family *family, const char *staging, struct
 {
     AUTO_STRLIST struct strlist names = {0};
     strlist_add_each(&names, "ghc", "ghci", NULL);
+    /* Stack looks along all of PATH for this name before it tries the plain one. */
+    strlist_take(&names, concat("ghc-", family->version, NULL));
     for (size_t i = 0; i < family->setting_count; i++) {
         const char *name = text_after(family->settings[i].key, "tool.");
         if (name)

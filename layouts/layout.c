@@ -9,7 +9,9 @@
 #include "base/text.h"
 #include "flavours/abi_partial.h"
 #include "flavours/manifest.h"
+#include "flavours/target.h"
 #include "layouts/builds.h"
+#include "layouts/cross.h"
 #include "layouts/pkgconfig.h"
 #include "layouts/threads.h"
 
@@ -124,10 +126,16 @@ static bool write_wrapper(const struct layout_plan *plan, const char *root, stru
                                         "ld.gold", "ld.lld", "ld.mold"};
     AUTO_FREE char *bin = path_join(root, "bin");
     AUTO_FREE char *wrapper = path_join(bin, WRAPPER_NAME);
+    const char *triple = family_get(plan->family, TARGET_SECTION, "triple");
     bool written = file_make_directory(bin, error) && file_copy(plan->wrapper, wrapper, error);
     for (size_t i = 0; written && i < COUNT_OF(names); i++) {
         AUTO_FREE char *link = path_join(bin, names[i]);
         written = file_write_link(link, WRAPPER_NAME, error);
+        /* clang looks for the prefixed name first, and a cross build may run it directly. */
+        if (written && triple && text_after(names[i], "ld")) {
+            AUTO_FREE char *prefixed = concat(bin, "/", triple, "-", names[i], NULL);
+            written = file_write_link(prefixed, WRAPPER_NAME, error);
+        }
     }
     return written;
 }
@@ -176,7 +184,8 @@ bool layout_write(struct layout_plan *plan, const char *target, struct error *er
     family->needs_threads = text_copy(threads.needs_library);
     AUTO_ABI struct abi abi = {0};
     if (!path_check_searchable(family->directory, error) || !pkgconfig_check(family, error) ||
-        !check_target(plan, real_target, error) || !builds_check(plan, &abi, error))
+        !check_target(plan, real_target, error) || !builds_check(plan, &abi, error) ||
+        !cross_record(plan, real_target, error))
         return false;
 
     /* This also checks the names, before any becomes a path. */

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "flavours/cc.h"
 #include "flavours/manifest.h"
+#include "flavours/target.h"
 #include "ldwrap/ghc.h"
 #include "ldwrap/ld.h"
 
@@ -29,9 +30,11 @@ static bool run(char **argv, struct ld_result *result, struct error *error)
     const char *name = lbasename(argv[0]);
     if (text_equal(name, "cc") || text_equal(name, "c++"))
         return cc_run(&family, name, argv, error);
-    if (text_equal(name, "ld") || text_after(name, "ld."))
-        return ld_run(&family, name, argv, result, error);
-    return ghc_run(&family, name, argv, error);
+    AUTO_FREE char *linker = target_linker_name(&family, name);
+    if (linker)
+        return ld_run(&family, linker, argv, result, error);
+    AUTO_FREE char *versioned = concat("ghc-", family.version, NULL);
+    return ghc_run(&family, text_equal(name, versioned) ? "ghc" : name, argv, error);
 }
 
 int main(int argc, char **argv)
