@@ -34,12 +34,20 @@ static void describe_tools(struct family *family, const struct ghc_install *inst
     }
 }
 
+/* Stack looks along all of PATH for this name before it tries the plain one. It runs the target of
+ * a symbolic link, which would lose the name, and then falls back on stock GHC without a word. */
+static bool write_versioned_name(const struct family *family, const char *staging,
+                                 struct error *error)
+{
+    AUTO_FREE char *wrapper = path_join(staging, "bin/" WRAPPER_NAME);
+    AUTO_FREE char *versioned = concat(staging, "/bin/ghc-", family->version, NULL);
+    return file_copy(wrapper, versioned, error);
+}
+
 static bool write_tools(const struct family *family, const char *staging, struct error *error)
 {
     AUTO_STRLIST struct strlist names = {0};
     strlist_add_each(&names, "ghc", "ghci", NULL);
-    /* Stack looks along all of PATH for this name before it tries the plain one. */
-    strlist_take(&names, concat("ghc-", family->version, NULL));
     for (size_t i = 0; i < family->setting_count; i++) {
         const char *name = text_after(family->settings[i].key, "tool.");
         if (name)
@@ -50,7 +58,7 @@ static bool write_tools(const struct family *family, const char *staging, struct
         if (!file_write_link(link, "soflav-wrapper", error))
             return false;
     }
-    return true;
+    return write_versioned_name(family, staging, error);
 }
 
 /* A copy goes beside each flavour, where the loader finds it at the first try. */

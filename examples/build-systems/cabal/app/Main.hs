@@ -1,0 +1,4 @@
+import Ways (flavour)
+
+main :: IO ()
+main = putStrLn flavour
