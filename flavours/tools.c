@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "flavours/manifest.h"
 
 /* One mark for each wrapper above us. Link-time optimisation really nests them four deep. */
@@ -20,14 +21,22 @@ bool tool_is_wrapper(const char *path)
     return path_exists(manifest);
 }
 
+/* ccache under a compiler's name runs the next of that name on PATH, which may be the wrapper. */
+static bool leads_back(const char *path)
+{
+    AUTO_FREE char *real = lrealpath(path);
+    return tool_is_wrapper(path) ||
+           (getenv(DEPTH_VARIABLE) && text_equal(lbasename(real), "ccache"));
+}
+
 char *tool_find(const char *name, const char *variable, const char *first, struct error *error)
 {
     const char *chosen = getenv(variable), *depth = getenv(DEPTH_VARIABLE);
     if (chosen && *chosen)
         name = chosen;
-    char *path = path_find_program_in(first, name, tool_is_wrapper);
+    char *path = path_find_program_in(first, name, leads_back);
     if (!path)
-        path = path_find_program(name, tool_is_wrapper);
+        path = path_find_program(name, leads_back);
     if (!path) {
         error_format(error, 0,
                      "cannot find a program '%s' other than soflav's own wrapper; install it, or "

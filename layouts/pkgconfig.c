@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "flavours/record.h"
 #include "layouts/helper.h"
 
 /* The assembler reads the file, from the top of the source tree. */
@@ -21,6 +22,8 @@ TEMPLATE(pkgconfig_flavour, "flavour.pc.in");
 TEMPLATE(pkgconfig_flavour_lib, "flavour-lib.pc.in");
 TEMPLATE(pkgconfig_flavour_static, "flavour-static.pc.in");
 TEMPLATE(pkgconfig_module, "module.pc.in");
+TEMPLATE(pkgconfig_cmake, "Config.cmake.in");
+TEMPLATE(pkgconfig_cmake_version, "ConfigVersion.cmake.in");
 
 #define ANCHOR "anchor-%s.o"
 #define THREADS_ANCHOR "needs-threads.o"
@@ -47,11 +50,11 @@ bool pkgconfig_check(const struct family *family, struct error *error)
            check_word(family->version, error);
 }
 
-static char *escape(const char *path)
+static char *escape(const char *path, const char *special)
 {
     char *escaped = xcalloc(strlen(path) + 1, 2), *end = escaped;
     for (; *path; path++) {
-        if (strchr(" \\\"'#", *path))
+        if (strchr(special, *path))
             *end++ = '\\';
         *end++ = *path;
     }
@@ -73,19 +76,29 @@ static char *join_flags(const struct family *family, const struct strlist *flags
     return strlist_join(flags, strchr(family->directory, ' ') ? " -L${layout} " : " ");
 }
 
+/* -Wl splits at commas. */
+static const char *linker_prefix(const struct family *family)
+{
+    return strchr(family->directory, ',') ? "--for-linker=" : "-Wl,";
+}
+
+/* Never as a bare path: libtool drops one from a library's link, and Meson takes its directory
+ * for a search path of its own, which it removes at install. Frees `path`. */
+static void add_shared_library(struct strlist *flags, const struct family *family, char *path)
+{
+    AUTO_FREE char *file = in_layout(family, path);
+    strlist_take(flags, concat(linker_prefix(family), file, NULL));
+}
+
 static void add_flavour_flags(struct strlist *flags, const struct family *family,
                               const struct flavour *flavour)
 {
     AUTO_FREE char *entry = in_layout(family, family_runpath_entry(family, flavour));
     strlist_take(flags, xasprintf("${layout}/pkgconfig/" ANCHOR, flavour->name));
-    /* One word where possible, as build systems reorder words. But -Wl splits at commas. */
-    if (strchr(family->directory, ',')) {
-        strlist_add(flags, "-Wl,--enable-new-dtags");
-        strlist_take(flags, concat("--for-linker=-rpath=", entry, NULL));
-    } else {
-        strlist_take(flags, concat("-Wl,--enable-new-dtags,-rpath,", entry, NULL));
-    }
-    strlist_take(flags, in_layout(family, family_flavour_file(family, flavour)));
+    strlist_add(flags, "-Wl,--enable-new-dtags");
+    /* A word of its own, by which Meson knows to keep the entry. */
+    strlist_take(flags, concat(linker_prefix(family), "-rpath=", entry, NULL));
+    add_shared_library(flags, family, family_flavour_file(family, flavour));
 }
 
 /* Adds @KEY@, VALUE pairs. */
@@ -95,13 +108,13 @@ static void add_values(struct strlist *values, const struct family *family,
     AUTO_STRLIST struct strlist flags = {0};
     add_flavour_flags(&flags, family, flavour);
     AUTO_FREE char *libs = join_flags(family, &flags);
-    if (family->needs_threads && (flavour->traits & TRAIT_THREADED)) {
-        AUTO_FREE char *directory = in_layout(family, family_flavour_directory(family, flavour));
+    if (record_needs_threads(family, flavour)) {
+        AUTO_FREE char *directory = family_flavour_directory(family, flavour);
         strlist_add(&flags, "${layout}/pkgconfig/" THREADS_ANCHOR);
-        strlist_take(&flags, path_join(directory, family->needs_threads));
+        add_shared_library(&flags, family, path_join(directory, family->needs_threads));
     }
     AUTO_FREE char *foreign_libs = join_flags(family, &flags);
-    AUTO_FREE char *layout = escape(family->directory);
+    AUTO_FREE char *layout = escape(family->directory, " \\\"'#");
     strlist_add_each(values, "@LAYOUT@", layout, "@NAME@", family->name, "@VERSION@",
                      family->version, "@FLAVOUR@", flavour->name, "@FLAVOUR_LIBS@", libs,
                      "@FOREIGN_LIBS@", foreign_libs, NULL);
@@ -174,6 +187,55 @@ static bool write_flavour_anchor(const struct layout_plan *plan, size_t index,
     return write_anchor(plan, directory, name, family->witness, claim, error);
 }
 
+static void add_cmake_values(struct strlist *values, const struct family *family)
+{
+    AUTO_STRLIST struct strlist names = {0};
+    AUTO_STRLIST struct strlist calls = {0};
+    for (size_t i = 0; i < family->flavour_count; i++) {
+        const struct flavour *flavour = &family->flavours[i];
+        AUTO_FREE char *entry = family_runpath_entry(family, flavour);
+        strlist_add(&names, flavour->name);
+        strlist_take(&calls,
+                     xasprintf("_soflav_flavour(%s %s \"%s\")", flavour->name, lbasename(entry),
+                               record_needs_threads(family, flavour) ? family->needs_threads : ""));
+    }
+    AUTO_FREE char *layout = escape(family->directory, "\\\"$@");
+    AUTO_FREE char *flavours = strlist_join(&names, " ");
+    AUTO_FREE char *targets = strlist_join(&calls, "\n");
+    /* A generator expression takes no other characters in a property's name. */
+    AUTO_FREE char *identifier = xstrdup(family->name);
+    for (char *at = identifier; *at; at++)
+        if (!isalnum((unsigned char)*at))
+            *at = '_';
+    strlist_add_each(values, "@CMAKE_LAYOUT@", layout, "@NAME@", family->name, "@IDENTIFIER@",
+                     identifier, "@VERSION@", family->version, "@SONAME@", family->soname,
+                     "@FLAVOURS@", flavours, "@TARGETS@", targets, NULL);
+}
+
+/* With the layout as a prefix, find_package looks in cmake/ but not below it; hence the link. */
+static bool write_cmake_file(const char *root, const char *name, const char *template,
+                             const struct strlist *values, struct error *error)
+{
+    AUTO_FREE char *cmake = path_join(root, "cmake");
+    AUTO_FREE char *package = fill("@NAME@", values);
+    AUTO_FREE char *directory = path_join(cmake, package);
+    AUTO_FREE char *file = fill(name, values);
+    AUTO_FREE char *link = path_join(cmake, file);
+    AUTO_FREE char *target = path_join(package, file);
+    return file_make_directory(directory, error) &&
+           write_file(directory, name, template, values, error) &&
+           file_write_link(link, target, error);
+}
+
+static bool write_cmake(const struct family *family, const char *root, struct error *error)
+{
+    AUTO_STRLIST struct strlist values = {0};
+    add_cmake_values(&values, family);
+    return write_cmake_file(root, "@NAME@Config.cmake", pkgconfig_cmake, &values, error) &&
+           write_cmake_file(root, "@NAME@ConfigVersion.cmake", pkgconfig_cmake_version, &values,
+                            error);
+}
+
 bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threads,
                      const char *root, struct error *error)
 {
@@ -198,5 +260,5 @@ bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threa
                       (!plan->modules ||
                        write_file(directory, "@NAME@-module.pc", pkgconfig_module, &values, error));
     }
-    return written;
+    return written && write_cmake(family, root, error);
 }
