@@ -48,7 +48,7 @@ meson_install() {
 # cmake_script LINE...: configures a project with no compiler.
 cmake_script() {
     printf '%s\n' 'cmake_minimum_required(VERSION 3.19)' 'project(x NONE)' "$@" >CMakeLists.txt
-    cmake -B build -DCMAKE_PREFIX_PATH="$BUNDLED/cmake"
+    cmake -B build -DCMAKE_PREFIX_PATH="$BUNDLED"
 }
 
 @test "make with pkg-config keeps the flavour through install" {
@@ -61,7 +61,7 @@ cmake_script() {
 
 @test "CMake keeps the flavour through install, even ahead of an install rpath to the default" {
     example cmake
-    cmake_install -DCMAKE_PREFIX_PATH="$BUNDLED"
+    cmake_install -DCMAKE_PREFIX_PATH="$BUNDLED/cmake"
     prints thr build/hello
     installed thr LD_LIBRARY_PATH=usr/lib
     cmake_install -DFLAVOUR=debug -DCMAKE_INSTALL_RPATH="$BUNDLED;\$ORIGIN/../lib"
@@ -83,7 +83,7 @@ cmake_script() {
 @test "in CMake a library that chooses threads needs them, and two choices are refused" {
     example cmake
     sed -i 's/PUBLIC HSrts::lib/PUBLIC HSrts::thr/' CMakeLists.txt
-    cmake_install -GNinja -DCMAKE_PREFIX_PATH="$BUNDLED"
+    cmake_install -GNinja -DCMAKE_PREFIX_PATH="$BUNDLED/cmake"
     prints thr load_alone usr/lib/libgreet.so
     run -1 load_alone "$BUNDLED/libHSrts.so" usr/lib/libgreet.so
     assert_output --partial this_library_needs_a_threaded_flavour
@@ -101,7 +101,7 @@ cmake_script() {
 
 @test "the CMake package of an adopted family works from a path with punctuation" {
     toy_family
-    local layout="$PWD/a b,c'd#e\$f>g@h@ (i)"
+    local layout="$PWD/a b,c'd#e\"f>g@h@ (i)"
     toy_adopt "$layout"
     cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.14)
@@ -113,10 +113,14 @@ add_executable(app "$TOY/main.c")
 target_link_libraries(app client toy::debug)
 END
     for generator in Ninja 'Unix Makefiles'; do
-        cmake -G "$generator" -B "$generator" -DCMAKE_PREFIX_PATH="$layout"
+        cmake -G "$generator" -B "$generator" -DCMAKE_PREFIX_PATH="$layout/cmake"
         cmake --build "$generator"
         prints debug "$generator/app"
     done
+
+    toy_adopt 'a$b'
+    run -1 cmake -B Ninja -Dtoy_DIR="$PWD/a\$b/cmake/toy"
+    assert_output --partial 'CMake garbles'
 }
 
 @test "Meson keeps the flavour through install, with and without an install rpath" {
@@ -149,8 +153,9 @@ END
     installed thr
 
     rm -r usr
-    make install CC="$BUNDLED/bin/cc" RTS_LIB_LIBS=-lHSrts \
+    ./configure --prefix="$PWD/usr" CC="$BUNDLED/bin/cc" RTS_LIB_LIBS=-lHSrts \
         RTS_PROGRAM_LIBS="-Wl,--flavour=debug -R$BUNDLED"
+    make install
     prints debug ./hello
     make clean
     installed debug
@@ -184,4 +189,10 @@ ccache_build() {
     local -x CCACHE_DIR=$PWD/cache
     PATH=$PWD/links:$BUNDLED/bin:$PATH ccache_build cc thr
     PATH=$BUNDLED/bin:$PWD/links:$PATH ccache_build cc debug
+}
+
+@test "the page's example works as shown" {
+    mkdir examples
+    cp -r "$ROOT/examples/build-systems" examples
+    "$ROOT/tests/run-page" "$ROOT/docs/build-systems.md"
 }

@@ -1,4 +1,4 @@
-# cmake -B build -DCMAKE_PREFIX_PATH="$(soflav path)" -DFLAVOUR=debug
+# cmake -B build -DCMAKE_PREFIX_PATH="$(soflav path)/cmake" -DFLAVOUR=debug
 cmake_minimum_required(VERSION 3.14)
 project(hello C)
 
