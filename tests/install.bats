@@ -77,7 +77,8 @@ END
 
 @test "the programs that host modules are installed" {
     run -0 with_prefix "$AREA/usr" <<<'soflav module new hello; soflav module build hello.c -o hello.so
-        soflav module load ./hello.so'
+        soflav module load ./hello.so --call hello_add 20 22'
+    assert_line 42
 }
 
 @test "man pages and completions are installed" {
