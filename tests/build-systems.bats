@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # examples/build-systems under make, CMake, Meson, Autotools and ccache.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load common
 load toy
@@ -80,6 +80,16 @@ cmake_script() {
     installed thr
 }
 
+@test "CMake's targets work under clang, on every linker, and through a static library" {
+    example cmake
+    sed -i 's/greet SHARED/greet STATIC/; s/PUBLIC/PRIVATE/' CMakeLists.txt
+    for linker in "${LINKERS[@]}"; do
+        cmake_install -GNinja -DCMAKE_PREFIX_PATH="$BUNDLED/cmake" -DCMAKE_C_COMPILER=clang \
+            -DCMAKE_EXE_LINKER_FLAGS="-fuse-ld=$linker -Wl,--as-needed"
+        prints thr build/hello
+    done
+}
+
 @test "in CMake a library that chooses threads needs them, and two choices are refused" {
     example cmake
     sed -i 's/PUBLIC HSrts::lib/PUBLIC HSrts::thr/' CMakeLists.txt
@@ -97,6 +107,12 @@ cmake_script() {
     assert_output --regexp 'no[[:space:]]+flavour[[:space:]]+fast'
     run -1 cmake_script 'find_package(HSrts 2 REQUIRED)'
     assert_output --partial 'version: 1.0'
+}
+
+@test "a flavour cannot take the name of the CMake package's directory" {
+    toy_build vanilla libtoy.so.1
+    run ! soflav adopt libs layout vanilla=libtoy.so.1 cmake=libtoy.so.1
+    assert_output --partial "'cmake'"
 }
 
 @test "the CMake package of an adopted family works from a path with punctuation" {
@@ -132,6 +148,13 @@ END
     prints debug build/hello
     rm -r build
     installed debug
+}
+
+@test "check reports a Meson install rpath that hides the flavour" {
+    example meson
+    meson_install -Drpath="$BUNDLED:\$ORIGIN/../lib"
+    run -1 soflav check usr/bin
+    assert_output --partial '[shadowed-flavour]'
 }
 
 @test "Meson installs what the wrapper linked" {
