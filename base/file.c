@@ -36,25 +36,15 @@ static bool finish(int fd, const char *path, bool written, struct error *error)
     return false;
 }
 
-static bool write_text(const char *path, const char *text, bool executable, struct error *error)
+bool file_write_text(const char *path, const char *text, struct error *error)
 {
-    int fd = create(path, executable);
+    int fd = create(path, false);
     if (fd < 0)
         return fail_errno(error, "cannot create %s", path);
     size_t left = strlen(text);
     for (ssize_t count; left && (count = write(fd, text, left)) > 0; left -= (size_t)count)
         text += count;
     return finish(fd, path, left == 0, error);
-}
-
-bool file_write_text(const char *path, const char *text, struct error *error)
-{
-    return write_text(path, text, false, error);
-}
-
-bool file_write_script(const char *path, const char *text, struct error *error)
-{
-    return write_text(path, text, true, error);
 }
 
 bool file_write_link(const char *path, const char *text, struct error *error)

@@ -8,8 +8,6 @@
 #include "base/strlist.h"
 
 bool file_write_text(const char *path, const char *text, struct error *error);
-/* The same, for a file that can be run. */
-bool file_write_script(const char *path, const char *text, struct error *error);
 /* Makes `path` a symbolic link that holds `text`. */
 bool file_write_link(const char *path, const char *text, struct error *error);
 /* Makes a directory and its parents. It may exist. */

@@ -26,6 +26,7 @@ void family_free(struct family *family)
     free(family->default_name);
     free(family->witness);
     free(family->needs_threads);
+    free(family->fallback_block);
     free(family->clients);
     free(family->stock_directory);
     *family = (struct family){0};

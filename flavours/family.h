@@ -28,7 +28,10 @@ struct family {
     char *witness; /* a function that every flavour exports */
 
     /* Each of these may be NULL. */
-    char *needs_threads;   /* the library, beside each threaded flavour, that loads only with one */
+    char *needs_threads; /* the library, beside each threaded flavour, that loads only with one */
+    /* Where a build outside the layout could stand in for a flavour that is gone, binaries also
+     * need this library, which is beside each flavour and nowhere else. */
+    char *fallback_block;
     char *clients;         /* a glob for libraries that use the runtime without naming it */
     char *stock_directory; /* holds the stock builds and nothing else that a binary needs */
 

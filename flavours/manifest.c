@@ -31,6 +31,7 @@ static const struct field {
     {"default", offsetof(struct family, default_name), true, false},
     {"witness", offsetof(struct family, witness), true, false},
     {"needs_threads", offsetof(struct family, needs_threads), false, true},
+    {"fallback_block", offsetof(struct family, fallback_block), false, true},
     {"clients", offsetof(struct family, clients), false, false},
     {"stock_directory", offsetof(struct family, stock_directory), false, false},
 };

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "flavours/adopted.h"
 
 bool record_precedes_runtime(const char *file_name)
 {
@@ -18,9 +17,4 @@ bool record_precedes_runtime(const char *file_name)
 bool record_needs_threads(const struct family *family, const struct flavour *flavour)
 {
     return family->needs_threads && (flavour->traits & TRAIT_THREADED);
-}
-
-const char *record_fallback_block(const struct family *family)
-{
-    return family->stock_directory ? NULL : family_get(family, ADOPTED_SECTION, "guard");
 }

@@ -9,8 +9,5 @@
 bool record_precedes_runtime(const char *file_name);
 /* Whether a library that chooses this flavour also needs the family's `needs_threads` library. */
 bool record_needs_threads(const struct family *family, const struct flavour *flavour);
-/* Where the stock runtimes' directory has to stay in RUNPATH, a binary whose flavour is gone would
- * quietly find stock vanilla. So it also needs this library, which only the layout has; or NULL. */
-const char *record_fallback_block(const struct family *family);
 
 #endif

@@ -134,6 +134,7 @@ static bool describe(struct layout_plan *plan, const struct ghc_install *install
     for (size_t i = 0; i < family->flavour_count; i++)
         need_guard(&plan->builds[i], guard);
     describe_fingerprint(plan);
+    family->fallback_block = family->stock_directory ? NULL : xstrdup(guard);
 
     family_set(family, ADOPTED_SECTION, "program", install->program);
     family_set(family, ADOPTED_SECTION, "libdir", install->libdir);

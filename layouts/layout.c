@@ -7,13 +7,17 @@
 #include "base/path.h"
 #include "base/stage.h"
 #include "base/text.h"
+#include "elf/loader.h"
 #include "flavours/abi_partial.h"
 #include "flavours/manifest.h"
 #include "flavours/target.h"
 #include "layouts/builds.h"
 #include "layouts/cross.h"
+#include "layouts/helper.h"
 #include "layouts/pkgconfig.h"
 #include "layouts/threads.h"
+
+#define BLOCK_PREFIX "libsoflav-layout-"
 
 static bool is_layout(const char *directory)
 {
@@ -86,12 +90,37 @@ char *layout_archive_file(const struct family *family, const struct flavour *fla
     return concat(directory, "/lib", family->name, "-", flavour->name, "-static.a", NULL);
 }
 
+/* Whether the system's own directories have a library with the family's SONAME. */
+static bool system_has_build(const struct layout_plan *plan)
+{
+    struct loader *loader = loader_new(&(struct loader_environment){0});
+    struct link_map map = {0};
+    struct error ignored;
+    bool found = loader_start(loader, plan->builds[0].file, &map, &ignored) &&
+                 loader_finds_alone(loader, &map, map.objects[0], plan->family->soname);
+    link_map_free(&map);
+    loader_free(loader);
+    return found;
+}
+
+/* An empty library joins the stubs, unless the adopter brings a block of its own. */
+static bool build_fallback_block(const struct layout_plan *plan, const char *helpers,
+                                 struct strlist *stubs, struct error *error)
+{
+    struct helper block = {.name = plan->family->fallback_block, .source = ""};
+    if (!block.name || !text_after(block.name, BLOCK_PREFIX))
+        return true;
+    strlist_add(stubs, block.name);
+    return helper_build_library(plan, &block, helpers, error);
+}
+
 static bool write_flavours(const struct layout_plan *plan, const struct threads *threads,
                            const struct stage *stage, struct error *error)
 {
     AUTO_FREE char *helpers = path_join(stage->holder, "helpers");
     AUTO_STRLIST struct strlist stubs = {0};
     bool written = build_stubs(plan, helpers, &stubs, error) &&
+                   build_fallback_block(plan, helpers, &stubs, error) &&
                    (!threads->marker_library || threads_build(plan, threads, helpers, error));
 
     struct family staged = *plan->family;
@@ -187,6 +216,9 @@ bool layout_write(struct layout_plan *plan, const char *target, struct error *er
         !check_target(plan, real_target, error) || !builds_check(plan, &abi, error) ||
         !cross_record(plan, real_target, error))
         return false;
+
+    if (!family->fallback_block && !family->stock_directory && system_has_build(plan))
+        family->fallback_block = concat(BLOCK_PREFIX, family->name, ".so", NULL);
 
     /* This also checks the names, before any becomes a path. */
     AUTO_FREE char *manifest = manifest_text(family, error);

@@ -66,16 +66,6 @@ static bool link_is_ours(const struct ghc_flags *flags)
     return !flags->cabal_macros || !component_is_for_store(flags->cabal_macros);
 }
 
-static void add_fallback_block(struct strlist *command, const struct family *family)
-{
-    const char *guard = record_fallback_block(family);
-    if (!guard)
-        return;
-    strlist_add(command, "-optl-Wl,--push-state,--no-as-needed");
-    strlist_take(command, xasprintf("-optl%s/%s", family->directory, guard));
-    strlist_add(command, "-optl-Wl,--pop-state");
-}
-
 /* -B, unlike -pgml, keeps the linker and link flags that GHC was configured with. GHC records
  * -optl options in an executable, so it relinks when they come, go or change. */
 static void add_link_hook(struct strlist *command, const struct family *family,
@@ -83,7 +73,6 @@ static void add_link_hook(struct strlist *command, const struct family *family,
 {
     strlist_take(command, xasprintf("-optl-B%s/bin/", family->directory));
     strlist_add(command, "-optl-Wl,--soflav-ghc");
-    add_fallback_block(command, family);
     if (package_library) {
         strlist_add(command, "-optl-Wl,--soflav-library");
     } else if (flags->traits) {

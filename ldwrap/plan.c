@@ -113,6 +113,8 @@ static void add_runtime(struct plan *plan, const struct family *family)
     strlist_take(&plan->arguments, path_join(directory, family->soname));
     if (plan->needs_threads)
         strlist_take(&plan->arguments, path_join(directory, family->needs_threads));
+    if (family->fallback_block)
+        strlist_take(&plan->arguments, path_join(directory, family->fallback_block));
     strlist_add(&plan->arguments, "--pop-state");
 }
 

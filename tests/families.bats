@@ -79,3 +79,12 @@ prints() {
     run -1 soflav --layout example/layout run checked -- example/app
     assert_output --partial overflows
 }
+
+@test "with its flavour gone, a program does not fall back to the system's OpenBLAS" {
+    cp -al "$BUILT/blas" copy
+    copy/bin/cc "$BUILT"/{main,parallel}.o -Wl,--flavour=openmp -o app
+    prints openmp ./app
+    rm -r copy/openmp
+    run -127 ./app
+    assert_output --partial 'libsoflav-layout-openblas.so: cannot open'
+}

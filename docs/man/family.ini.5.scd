@@ -49,6 +49,10 @@ The first six keys are required.
 *clients*
 	A glob for libraries that use the runtime without naming it.
 
+*fallback_block*
+	A library beside each flavour that binaries also need, so that a build
+	outside the layout cannot stand in for a flavour that is gone.
+
 *stock_directory*
 	A directory that holds the stock builds, and nothing else that a binary
 	needs.

@@ -65,8 +65,8 @@ bool needed_plan(const struct subject *subject, struct strlist *needed, struct s
         else if (!text_equal(old->items[i], family->needs_threads))
             strlist_add_unique(needed, old->items[i]);
     }
-    if (record_fallback_block(family))
-        strlist_add_unique(needed, record_fallback_block(family));
+    if (family->fallback_block)
+        strlist_add_unique(needed, family->fallback_block);
     for (size_t i = 1; i < subject->map.count; i++)
         if (!keep_found(subject, subject->map.objects[i], needed, error))
             return false;
