@@ -15,9 +15,9 @@ lint-flags: $(BUILD)/include/hsrts_stubs.h
 	@echo $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS)
 
 # Line coverage of the wrapper and the loader model, from the tests that are about them. gcc saves
-# the counts before an exec only in its GNU dialect.
+# the counts before an exec only in its GNU dialect, and only where that call is instrumented too.
 COVERED := ldwrap elf/loader
-$(call objects,$(COVERED)): PROJECT_CFLAGS += $(COVERAGE)
+$(call objects,$(COVERED)) $(BUILD)/obj/base/process.o: PROJECT_CFLAGS += $(COVERAGE)
 
 .PHONY: coverage run-coverage
 coverage:

@@ -196,7 +196,7 @@ host() {
     cp -a "$RTS" copy
     copy/bin/ghc -dynamic -threaded "$BUILT"/{Main,Report}.o -o main
     # As in an installation that keeps other libraries beside its runtimes.
-    sed -i /^stock_directory/d copy/family.ini
+    sed -i "s/^stock_directory.*/fallback_block = libsoflav-ghc$VERSION.so/" copy/family.ini
     copy/bin/ghc -dynamic -threaded "$BUILT"/{Main,Report}.o -o flat
     assert_equal "$(way ./flat)" thr
     rm -r copy/thr

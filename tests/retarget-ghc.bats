@@ -55,7 +55,7 @@ one_threaded_runtime() {
 
 @test "where the stock directory has to stay, a deleted flavour still fails at launch" {
     cp -a "$RTS" flat
-    sed -i /^stock_directory/d flat/family.ini
+    sed -i "s/^stock_directory.*/fallback_block = libsoflav-ghc$VERSION.so/" flat/family.ini
     soflav --layout flat retarget thr_l main
     assert_equal "$(way ./main)" thr_l
     soflav check main
