@@ -60,6 +60,24 @@ END
     done
 }
 
+@test "a byte order mark in a response file never loses the flavour silently" {
+    for linker in "${LINKERS[@]}"; do
+        printf '\xef\xbb\xbf--flavour=thr\r\n' >flags
+        run ! link_app "-fuse-ld=$linker" -Wl,@flags
+        assert_output --partial flavour=thr
+    done
+}
+
+@test "twice the -L and -l options take at most twice the system calls" {
+    mkdir dir{1..400}
+    for count in 200 400; do
+        mapfile -t words < <(seq -f -Ldir%g $count && seq -f -lname%g $count)
+        SOFLAV_LD=/bin/true strace -o "calls$count" "$BUNDLED/bin/ld" --soflav-dry-run \
+            "${words[@]}" -lHSrts | grep -q 'role: executable'
+    done
+    assert [ "$(wc -l <calls400)" -le $((2 * $(wc -l <calls200))) ]
+}
+
 @test "a response file that includes itself is an error" {
     echo @loop >loop
     run -1 "$BUNDLED/bin/ld" @loop

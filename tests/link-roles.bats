@@ -148,9 +148,10 @@ load link
 }
 
 @test "the output has RUNPATH whatever the dtags flags say" {
-    echo --disable-new-dtags >flags
+    echo --enable-new-dtags --disable-new-dtags >flags
+    echo --disable-new-dtags --enable-new-dtags >reversed
     for flags in --disable-new-dtags --enable-new-dtags,--disable-new-dtags \
-        --disable-new-dtags,--enable-new-dtags @flags; do
+        --disable-new-dtags,--enable-new-dtags @flags @reversed; do
         link_app "-Wl,$flags" -Wl,--flavour=thr
         runs_on debug env "LD_LIBRARY_PATH=$BUNDLED/debug" ./app
     done
@@ -173,8 +174,20 @@ load link
 
 @test "the user's rpath text stays intact, and -L directories stay out of it" {
     mkdir dir{1..50}
-    soflav cc "$PARTS/host.o" -Ldir{1..50} -Wl,-rpath,/a:/b:::: -Wl,--flavour=thr -o host
+    ar rc libparts.a "$PARTS/foo.o"
+    for directory in dir*; do ln libparts.a "$directory"; done
+    soflav cc "$PARTS/host.o" -Ldir{1..50} -lparts -Wl,-rpath,/a:/b:::: -Wl,--flavour=thr -o host
     assert_equal "$(dynamic RUNPATH host)" "$BUNDLED/thr:/a:/b::::"
+}
+
+@test "-R DIRECTORY is an rpath, and -R FILE and -rpath-link are not" {
+    link_app -Wl,-R,"$BUNDLED/thr"
+    runs_on thr ./app
+    link_app -Wl,-rpath-link,"$BUNDLED/thr"
+    runs_on vanilla ./app
+    cc -c -x c /dev/null -o empty.o
+    LD_RUN_PATH=/mine soflav cc "$PARTS/host.o" -Wl,-R,empty.o,--flavour=thr -o host
+    assert_equal "$(dynamic RUNPATH host)" "$BUNDLED/thr:/mine"
 }
 
 @test "the user's order of -L holds" {

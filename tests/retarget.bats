@@ -163,6 +163,21 @@ records() {
     assert_equal "$(find . -name '.soflav*')" ""
 }
 
+@test "a host survives the retargeting of a plugin that it has mapped" {
+    soflav cc -shared -fPIC "$FIXTURES/link/foo.c" -lHSrts -Wl,--flavour=l -o plugin.so
+    before=$(stat -c %i plugin.so)
+    host='import ctypes, os, sys
+call = ctypes.CDLL("./plugin.so").hsrts_flavour
+call.restype = ctypes.c_char_p
+assert os.system(sys.argv[1]) == 0
+print(call().decode(), "plugin.so (deleted)" in open("/proc/self/maps").read())'
+    run -0 python3 -c "$host" 'soflav retarget debug plugin.so >/dev/null'
+    assert_output 'l True'
+    assert_not_equal "$(stat -c %i plugin.so)" "$before"
+    run -0 python3 -c "$host" true
+    assert_output 'debug False'
+}
+
 @test "a running program survives" {
     soflav cc -x c - -lHSrts -o app <<<'#include <hsrts.h>
         #include <stdio.h>
