@@ -26,16 +26,61 @@ char *text_copy(const char *text)
     return text ? xstrdup(text) : NULL;
 }
 
+size_t text_character_size(const char *text)
+{
+    const unsigned char *at = (const unsigned char *)text;
+    if (*at < 0x80)
+        return 1;
+    if (*at < 0xc2 || *at > 0xf4)
+        return 0;
+    /* The second byte's range rules out long forms, surrogates and what lies past U+10FFFF. */
+    int low = *at == 0xe0 ? 0xa0 : *at == 0xf0 ? 0x90 : 0x80;
+    int high = *at == 0xed ? 0x9f : *at == 0xf4 ? 0x8f : 0xbf;
+    if (at[1] < low || at[1] > high)
+        return 0;
+    size_t size = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    for (size_t i = 2; i < size; i++)
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+    return size;
+}
+
+/* How many bytes at the start of `text` are whole characters, and no controls. */
+static size_t visible_length(const char *text)
+{
+    for (const char *at = text;;) {
+        unsigned char byte = (unsigned char)*at;
+        bool control = byte < 0x20 || byte == 0x7f || (byte == 0xc2 && (unsigned char)at[1] < 0xa0);
+        size_t size = control ? 0 : text_character_size(at);
+        if (!size)
+            return (size_t)(at - text);
+        at += size;
+    }
+}
+
 void text_print(FILE *out, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f) /* a C1 control, in UTF-8 */
-            fprintf(out, "\\xc2\\x%02x", *++at);
-        else if (*at < 0x20 || *at == 0x7f)
-            fprintf(out, "\\x%02x", *at);
-        else
-            putc_unlocked(*at, out);
+    while (*text) {
+        size_t length = visible_length(text);
+        fwrite_unlocked(text, 1, length, out);
+        text += length;
+        if (*text)
+            fprintf(out, "\\x%02x", (unsigned char)*text++);
     }
+}
+
+/* $'...', the only quoting in which a control character need not stand for itself. */
+static char *shell_word_escaped(const char *text)
+{
+    char *word = xmalloc(4 * strlen(text) + 4), *end = stpcpy(word, "$'");
+    for (; *text; text++) {
+        if (*text >= ' ' && *text <= '~' && *text != '\'' && *text != '\\')
+            *end++ = *text;
+        else
+            end += sprintf(end, "\\%03o", (unsigned char)*text);
+    }
+    stpcpy(end, "'");
+    return word;
 }
 
 char *text_shell_word(const char *text)
@@ -44,6 +89,8 @@ char *text_shell_word(const char *text)
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
     if (*text && !text[strspn(text, plain)])
         return xstrdup(text);
+    if (text[visible_length(text)])
+        return shell_word_escaped(text);
     char *word = xmalloc(4 * strlen(text) + 3), *end = word;
     *end++ = '\'';
     for (; *text; text++) {

@@ -13,10 +13,14 @@ const char *text_after(const char *text, const char *prefix);
 /* A copy of `text`, or NULL for NULL. */
 char *text_copy(const char *text);
 
-/* Prints text that may have come from a file. Control characters, newline included, become
- * \xNN, so that no name can drive a terminal or forge a line. */
+/* The bytes in the UTF-8 character that `text` starts with, or 0 if it starts with none. */
+size_t text_character_size(const char *text);
+
+/* Prints text that may have come from a file. Control characters, newline included, and bytes that
+ * are not UTF-8 become \xNN, so that no name can drive a terminal or forge a line. */
 void text_print(FILE *out, const char *text);
-/* `text` as one word of a POSIX shell command, quoted only if it needs to be. */
+/* `text` as one word of a POSIX shell command, quoted only if it needs to be. The result is
+ * safe to print. */
 char *text_shell_word(const char *text);
 
 #endif

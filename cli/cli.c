@@ -115,18 +115,35 @@ json_t *cli_json_text(const char *text)
     if (value || !text)
         return value;
     AUTO_FREE char *mended = xcalloc(strlen(text) + 1, 3);
-    for (char *end = mended; *text; text++) {
-        if (*text & 0x80)
-            end = stpcpy(end, "\xef\xbf\xbd");
-        else
-            *end++ = *text;
+    for (char *end = mended; *text;) {
+        size_t size = text_character_size(text);
+        end = size ? mempcpy(end, text, size) : stpcpy(end, "\xef\xbf\xbd");
+        text += size ? size : 1;
     }
     return json_string(mended);
 }
 
+/* DEL is the one control character that Jansson leaves as it is. */
+static int put_json_piece(const char *piece, size_t size, void *unused)
+{
+    (void)unused;
+    for (size_t i = 0; i < size; i++) {
+        if (piece[i] == 0x7f)
+            fputs("\\u007F", stdout);
+        else
+            putchar_unlocked(piece[i]);
+    }
+    return 0;
+}
+
+void cli_put_json(json_t *value)
+{
+    json_dump_callback(value, put_json_piece, NULL, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    json_decref(value);
+}
+
 void cli_print_json(json_t *value)
 {
-    json_dumpf(value, stdout, JSON_ENCODE_ANY);
+    cli_put_json(value);
     putchar('\n');
-    json_decref(value);
 }

@@ -50,9 +50,11 @@ bool cli_load_family(const struct cli *cli, struct family *family, struct error 
 /* A file in the installation's lib/soflav, such as "soflav-wrapper". The caller frees it. */
 char *cli_own_file(const char *name);
 
-/* A JSON string, or null for NULL. In text that is not UTF-8, bytes past ASCII become U+FFFD. */
+/* A JSON string, or null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 json_t *cli_json_text(const char *text);
-/* Prints the value as one line, and releases it. */
+/* Prints the value in printable ASCII, so that no name can drive a terminal, and releases it. */
+void cli_put_json(json_t *value);
+/* The same, as a whole line. */
 void cli_print_json(json_t *value);
 
 #endif

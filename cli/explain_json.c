@@ -4,13 +4,6 @@
 #include "cli/explain.h"
 #include "cli/findings_print.h"
 
-/* Prints the value in ASCII, so that no name can drive a terminal, and releases it. */
-static void put_value(json_t *value)
-{
-    json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    json_decref(value);
-}
-
 /* Prints `lead`, which is JSON, and then a string or null. */
 static void put_text(const char *lead, const char *text)
 {
@@ -23,7 +16,7 @@ static void put_text(const char *lead, const char *text)
     while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
         end++;
     if (*end) {
-        put_value(cli_json_text(text));
+        cli_put_json(cli_json_text(text));
         return;
     }
     putchar_unlocked('"');
@@ -121,7 +114,7 @@ void explain_print_json(const struct explanation *explanation, const struct star
     for (size_t i = 1; i < explanation->map.count; i++)
         put_object(explanation, explanation->map.objects[i]);
     fputs("], \"findings\": ", stdout);
-    put_value(findings_json(&explanation->findings));
+    cli_put_json(findings_json(&explanation->findings));
     fputs(", \"runtimes\": [", stdout);
     for (size_t i = 0; i < verdicts->count; i++) {
         fputs(i ? ", " : "", stdout);

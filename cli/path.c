@@ -1,6 +1,19 @@
+#include <unistd.h>
+
 #include "base/alloc.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "layouts/launch.h"
+
+/* A script needs the very bytes, which a terminal might obey. */
+static void print_directory(const char *directory)
+{
+    if (isatty(STDOUT_FILENO))
+        text_print(stdout, directory);
+    else
+        fputs(directory, stdout);
+    putchar('\n');
+}
 
 static int path(struct cli *cli, int argc, char **argv)
 {
@@ -26,7 +39,7 @@ static int path(struct cli *cli, int argc, char **argv)
         cli_print_json(json_pack("{so so}", "flavour", cli_json_text(flavour->name), "directory",
                                  cli_json_text(directory)));
     else
-        puts(directory);
+        print_directory(directory);
     return EXIT_SUCCESS;
 }
 

@@ -21,12 +21,24 @@ static void build_free(struct build *build)
     strlist_free(&build->words);
 }
 
+/* A compiler has no "--", and takes @FILE for a list of arguments. */
+static void build_add_files(struct build *build, char **files)
+{
+    for (; *files; files++)
+        strlist_take(&build->words, concat(strspn(*files, "-@") ? "./" : "", *files, NULL));
+}
+
 /* Not getopt, since flags that are not ours belong to the compiler. */
 static int build_read(struct build *build, const struct cli *cli, int argc, char **argv)
 {
     bool has_input = false, has_library = false;
     for (int i = 1; i < argc; i++) {
         const char *word = argv[i], *joined = text_after(word, "-o");
+        if (text_equal(word, "--")) {
+            has_input |= i + 1 < argc;
+            build_add_files(build, argv + i + 1);
+            break;
+        }
         if (text_equal(word, "--help") || text_equal(word, "-h")) {
             cli_print_help(cli->command);
             exit(EXIT_SUCCESS);

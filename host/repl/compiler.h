@@ -18,5 +18,7 @@ bool compiler_open(struct compiler *compiler, const char *command, const char *h
 /* Replaces `messages` with the errors and warnings, each once. */
 bool compiler_run(const struct compiler *compiler, const char *source, const char *output,
                   struct strlist *messages, struct error *error);
+/* Prints one of those messages, which may quote any file, to standard error. */
+void compiler_print_message(const char *message);
 
 #endif

@@ -112,7 +112,7 @@ static enum outcome line_run(const char *line, struct error *error)
     AUTO_STRLIST struct strlist messages = {0};
     bool ran = session_run(&session, pending, &messages, error);
     for (size_t i = 0; i < messages.count; i++)
-        fprintf(stderr, "%s\n", messages.items[i]);
+        compiler_print_message(messages.items[i]);
     pending_drop();
     return ran ? OUTCOME_DONE : OUTCOME_FAILED;
 }
