@@ -49,7 +49,7 @@ $(CORE): $(call objects,base elf elf/* flavours flavours/*)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-include $(wildcard $(addsuffix /rules.mk,scripts rts ldwrap cli layouts host docs examples tests tests/cross bench packaging))
+include $(wildcard $(addsuffix /rules.mk,scripts rts ldwrap cli layouts host docs examples tests tests/cross tests/fuzz bench packaging))
 
 clean:
 	rm -rf $(BUILD)

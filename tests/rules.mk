@@ -8,7 +8,7 @@ UNIT_TESTS += $(CORE_TESTS)
 
 $(CORE_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(WRAPPER_PARTS) $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) $^ -lcmocka $(CORE_LIBS) -o $@
+	$(LINK) $(filter %.o,$^) $(CORE) -lcmocka $(CORE_LIBS) -o $@
 
 unit-tests: $(UNIT_TESTS)
 

@@ -8,7 +8,9 @@
 #include "layouts/fuse/machine.h"
 
 /* Unwind tables hold 32-bit distances. */
+#ifndef CANVAS_LIMIT /* the fuzzers lower it */
 #define CANVAS_LIMIT ((size_t)1 << 31)
+#endif
 
 struct canvas {
     const struct machine *machine;
