@@ -205,6 +205,20 @@ make_cache() {
     assert_line z/liba.so
 }
 
+@test "a file in a search path abandons the list before glibc 2.39, and is skipped from then on" {
+    touch x
+    library y/liba.so
+    library z/liba.so
+    program app liba.so runpath=z
+    agree LD_LIBRARY_PATH=x:y ./app
+    for release in 38:z 39:y; do
+        sed "s/release version 2\.../release version 2.${release%:*}/" "$(interpreter)" >ld.so
+        patchelf --set-interpreter "$PWD/ld.so" app
+        LD_LIBRARY_PATH=x:y soflav explain --json ./app >json || :
+        assert_equal "$(jq -r '.objects[0].path' json)" "${release#*:}/liba.so"
+    done
+}
+
 @test "NODEFLIB rules out the system's directories, in the cache too" {
     library x/liba.so libm.so.6 flags=0x800
     program app liba.so runpath=x

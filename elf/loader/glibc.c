@@ -9,6 +9,11 @@
 #include "elf/loader/rules.h"
 #include "elf/search_path.h"
 
+/* Before 2.39, a relative entry that names a file abandons its list: glibc's bug 31035. */
+enum {
+    FIRST_TO_PASS_OVER_FILES = 39
+};
+
 static const char *node_origin(struct link_state *state, struct node *node)
 {
     if (node->origin)
@@ -264,13 +269,19 @@ static int try_directory(struct search *search, const char *directory)
     return try_file(search, path);
 }
 
+static bool is_passed_over(const struct interpreter *interpreter, int errnum)
+{
+    return errnum == ENOENT || errnum == EACCES ||
+           (errnum == ENOTDIR && interpreter->minor >= FIRST_TO_PASS_OVER_FILES);
+}
+
 /* Whether the search ends in this list. An unusual error abandons the rest of the list. */
 static bool try_list(struct search *search, const struct strlist *list, enum found_by rule)
 {
     search->found_by = rule;
     search->state->lists_tried++;
     int result = ENOENT;
-    for (size_t i = 0; i < list->count && (result == ENOENT || result == EACCES); i++)
+    for (size_t i = 0; i < list->count && is_passed_over(search->state->interpreter, result); i++)
         result = try_directory(search, list->items[i]);
     return result == 0;
 }
