@@ -29,7 +29,7 @@ static void read_switch(struct ghc_flags *flags, const char *name)
         flags->traits |= TRAIT_THREADED;
     else if (text_equal(name, "-single-threaded"))
         flags->traits &= ~(unsigned)TRAIT_THREADED;
-    else if (text_equal(name, "-debug") || text_equal(name, "-ticky"))
+    else if (text_equal(name, "-debug") || text_equal(name, "-ticky") || text_equal(name, "-dlint"))
         flags->traits |= TRAIT_DEBUG;
     else if (text_equal(name, "-eventlog"))
         flags->traits |= TRAIT_EVENTLOG;

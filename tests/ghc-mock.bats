@@ -110,6 +110,12 @@ hooks() {
     assert_equal "$(hooks @flags -single-threaded)" ghc
 }
 
+@test "the flags that imply -debug choose the debug flavour for a library too" {
+    for flag in -ticky -dlint; do
+        assert_equal "$(hooks -dynamic -shared "$flag")" "ghc traits=debug"
+    done
+}
+
 @test "what cabal installs is linked as stock GHC would link it" {
     hash=$(sha256sum </dev/null | cut -c-64)
     library=(-dynamic -shared -threaded -o libHSa.so -this-unit-id)
