@@ -16,7 +16,9 @@ enum argument_kind {
     ARG_RPATH,
     ARG_RPATH_OR_SYMBOLS, /* -R: an rpath unless it names a file */
     ARG_OLD_DTAGS,
+    ARG_SYSROOT,
     ARG_SHARED,
+    ARG_PIE,
     ARG_RELOCATABLE,
     ARG_QUERY,
     ARG_STATIC,
@@ -46,5 +48,9 @@ struct argument {
 
 /* Reads the argument at `words[0]`, in a NULL-terminated vector. */
 struct argument argument_read(char *const *words);
+
+/* The directory that a -L names: a leading "=" or "$SYSROOT" stands for `sysroot`, which may be
+ * NULL. The caller frees it. */
+char *argument_directory(const struct argument *argument, const char *sysroot);
 
 #endif

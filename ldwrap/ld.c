@@ -74,7 +74,7 @@ static bool link_and_verify(const struct plan *plan, const struct family *family
         speed_order_output(plan, family);
         return true;
     }
-    /* A linker script or an abbreviated option can name the output, and then this is not it. */
+    /* A linker script can name the output, and then this is not it. */
     if (!exists || (existed && is_untouched(&before, &after)))
         return fail(error,
                     "the linker did not write %s, so its flavour cannot be checked; name the "
@@ -85,11 +85,24 @@ static bool link_and_verify(const struct plan *plan, const struct family *family
     return false;
 }
 
+/* Only GNU ld reads the variable. A plain `ld` may be a link to one of the others. */
+static const char *ld_run_path(const char *linker)
+{
+    static const char *const others[] = {"gold", "lld", "mold"};
+    const char *value = getenv("LD_RUN_PATH");
+    AUTO_FREE char *real = value ? lrealpath(linker) : NULL;
+    for (size_t i = 0; value && i < COUNT_OF(others); i++)
+        if (strstr(lbasename(linker), others[i]) || strstr(lbasename(real), others[i]))
+            return NULL;
+    return value;
+}
+
 /* `words` is `argv` with its response files expanded, or `argv` itself if it has none. */
 static bool link_words(const struct family *family, struct strlist *command, char **argv,
                        char **words, struct ld_result *result, struct error *error)
 {
-    struct link_context context = {family, getenv("LD_RUN_PATH"), is_file, family_find_file};
+    struct link_context context = {family, ld_run_path(command->items[0]), is_file,
+                                   family_find_file};
     AUTO_PLAN struct plan plan = {0};
     if (!plan_make(&plan, words + 1, &context, error))
         return false;

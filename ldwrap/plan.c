@@ -149,6 +149,7 @@ bool plan_make(struct plan *plan, char *const *words, const struct link_context 
 {
     struct survey survey = survey_take(words, context);
     *plan = (struct plan){.output = survey.output,
+                          .sysroot = survey.sysroot,
                           .dry_run = survey.dry_run,
                           .from_ghc = survey.from_ghc,
                           .no_order = survey.no_order};

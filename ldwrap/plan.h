@@ -16,7 +16,7 @@ struct plan {
     enum link_role role;
     const struct flavour *flavour; /* NULL for ROLE_NONE */
     bool needs_threads;
-    const char *output;
+    const char *output, *sysroot;
     bool dry_run, from_ghc, no_order;
     bool unchanged; /* the linker gets the words as they came, and `arguments` is empty */
     struct strlist arguments;

@@ -133,7 +133,8 @@ static void survey_state(struct walk *walk, enum argument_kind kind)
 {
     walk->saw_static |= kind == ARG_STATIC;
     walk->saw_interpreter |= kind == ARG_INTERPRETER;
-    walk->saw_no_interpreter |= kind == ARG_NO_INTERPRETER;
+    if (kind == ARG_INTERPRETER || kind == ARG_NO_INTERPRETER)
+        walk->saw_no_interpreter = kind == ARG_NO_INTERPRETER;
     if (kind == ARG_STATIC || kind == ARG_PREFER_STATIC || kind == ARG_PREFER_SHARED) {
         walk->prefer_static = kind != ARG_PREFER_SHARED;
     } else if (kind == ARG_PUSH_STATE) {
@@ -154,7 +155,10 @@ static void survey_option(struct survey *survey, const struct argument *argument
         survey->flavour = argument->value;
     if (kind == ARG_TRAITS)
         survey->traits = argument->value;
-    survey->shared |= kind == ARG_SHARED;
+    if (kind == ARG_SYSROOT)
+        survey->sysroot = argument->value;
+    if (kind == ARG_SHARED || kind == ARG_PIE)
+        survey->shared = kind == ARG_SHARED;
     survey->relocatable |= kind == ARG_RELOCATABLE;
     survey->query |= kind == ARG_QUERY;
     survey->malformed |= kind == ARG_MALFORMED;
@@ -172,8 +176,10 @@ static enum mention survey_in_place(struct walk *walk, const struct argument *ar
     if (argument->kind == ARG_RPATH ||
         (argument->kind == ARG_RPATH_OR_SYMBOLS && !walk->context->is_file(argument->value)))
         return survey_rpath(walk, argument->value);
-    if (argument->kind == ARG_LIBRARY_PATH && !walk->survey->by_search_path)
-        walk->survey->by_search_path = choice_in_directory(walk->context, argument->value);
+    if (argument->kind == ARG_LIBRARY_PATH && !walk->survey->by_search_path) {
+        AUTO_FREE char *directory = argument_directory(argument, walk->survey->sysroot);
+        walk->survey->by_search_path = choice_in_directory(walk->context, directory);
+    }
     survey_state(walk, argument->kind);
     return MENTION_NONE;
 }
@@ -195,7 +201,8 @@ struct survey survey_take(char *const *words, const struct link_context *context
         survey.by_search_path = choice_in_rpath(&walk, context->ld_run_path);
     survey.query |= !walk.saw_input;
     /* To ld, -static only means "archives from here on"; it is the whole line that is static. */
-    survey.is_static = walk.saw_no_interpreter || (walk.saw_static && walk.prefer_static) ||
+    survey.is_static = (walk.saw_no_interpreter && !survey.shared) ||
+                       (walk.saw_static && walk.prefer_static) ||
                        (walk.saw_static && !walk.saw_interpreter && !survey.shared);
     return survey;
 }

@@ -9,7 +9,7 @@
 /* All that planning may know of the world besides the arguments. */
 struct link_context {
     const struct family *family;
-    const char *ld_run_path; /* NULL if unset */
+    const char *ld_run_path; /* NULL if unset, or if the linker ignores it */
     bool (*is_file)(const char *path);
     const struct flavour *(*flavour_of_file)(const struct family *family, const char *path);
 };
@@ -34,6 +34,7 @@ struct survey {
     size_t insertion; /* the item before which the runtime belongs */
 
     const char *output;
+    const char *sysroot; /* or NULL */
     const char *flavour; /* the last --flavour */
     const char *traits;  /* --soflav-traits */
     const char *archive; /* the word that names the static runtime */

@@ -26,7 +26,8 @@ static char *find_library(const struct dso *output, const struct plan *plan, con
         words += argument.word_count;
         if (argument.kind != ARG_LIBRARY_PATH)
             continue;
-        char *path = path_join(argument.value, file);
+        AUTO_FREE char *directory = argument_directory(&argument, plan->sysroot);
+        char *path = path_join(directory, file);
         if (path_exists(path))
             return path;
         free(path);

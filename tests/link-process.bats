@@ -155,7 +155,8 @@ END
 
 @test "a file that the linker did not write is never removed" {
     echo precious >a.out
-    run -1 soflav cc "$PARTS/main.o" "${FOO[@]}" -Wl,--outp=app,--flavour=thr
+    fake_linker 'touch elsewhere'
+    run -1 soflav cc "$PARTS/main.o" "${FOO[@]}" -Wl,--flavour=thr
     assert_output --partial 'name the output with -o'
     assert_equal "$(<a.out)" precious
 }
