@@ -38,6 +38,9 @@ cabal_example() {
     runs_on thr python3 "$EXAMPLES/python/host.py" "$library"
     runs_on thr_debug soflav --layout "$RTS" run thr_debug -- python3 "$EXAMPLES/python/host.py" "$library"
 
+    run -0 python3 "$FIXTURES/ghc/threads.py" "$library"
+    assert_output threaded
+
     soflav --layout "$RTS" bundle -o shipped "$library"
     rm -r cabal
     run -0 python3 "$EXAMPLES/python/host.py" shipped/lib/libways-c.so
