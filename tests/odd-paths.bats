@@ -138,7 +138,9 @@ as_module() {
     soflav module build -o "$file.so" -- "$file.c"
     field .name hello module info --json -- "$file.so"
     gives 5 soflav module load -- "$file.so" --call hello_add 2 3
-    TMPDIR=$name gives 5 soflav repl --cc tcc --path "$name" <<<$'require hello\nhello_add(2, 3)'
+    mkdir "./$file.d" && ln -s "$(command -v tcc)" "./$file.d/tcc"
+    TMPDIR=$name gives 5 soflav repl --cc "$file.d/tcc" --path "$name" \
+        <<<$'require hello\nhello_add(2, 3)'
     [[ $name == -* ]] || run -2 soflav module new "$name"
 }
 

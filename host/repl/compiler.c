@@ -42,7 +42,13 @@ static bool janitor_start(struct compiler *compiler, struct error *error)
 bool compiler_open(struct compiler *compiler, const char *command, const char *headers,
                    struct error *error)
 {
-    strlist_add_words(&compiler->command, command, " \t");
+    /* One path, or words that are quoted as in a shell. */
+    char **words = path_exists(command) ? NULL : buildargv(command);
+    if (words)
+        strlist_add_vector(&compiler->command, words);
+    else
+        strlist_add(&compiler->command, command);
+    freeargv(words);
     AUTO_FREE char *program =
         compiler->command.count ? path_find_program(compiler->command.items[0], NULL) : NULL;
     if (!program)
