@@ -10,17 +10,33 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/strlist.h"
+#include "base/text.h"
 
-static bool start(char *const argv[], const posix_spawn_file_actions_t *actions,
-                  const posix_spawnattr_t *attributes, pid_t *child, struct error *error)
+static bool start(const char *scratch, char *const argv[],
+                  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
+                  pid_t *child, struct error *error)
 {
+    AUTO_STRLIST struct strlist changed = {0};
+    if (scratch) {
+        strlist_take(&changed, concat("TMPDIR=", scratch, NULL));
+        for (char **entry = environ; *entry; entry++)
+            if (!text_after(*entry, "TMPDIR="))
+                strlist_add(&changed, *entry);
+    }
     /* An ignored SIGCHLD, inherited from our parent, would throw the child's status away. */
     signal(SIGCHLD, SIG_DFL);
-    errno = posix_spawnp(child, argv[0], actions, attributes, argv, environ);
+    errno =
+        posix_spawnp(child, argv[0], actions, attributes, argv, scratch ? changed.items : environ);
     return errno == 0 || fail_errno(error, "cannot run %s", argv[0]);
 }
 
 bool process_wait(char *const argv[], int *status, struct error *error)
+{
+    return process_wait_in(NULL, argv, status, error);
+}
+
+bool process_wait_in(const char *scratch, char *const argv[], int *status, struct error *error)
 {
     static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     sigset_t signals, before;
@@ -34,7 +50,7 @@ bool process_wait(char *const argv[], int *status, struct error *error)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawnattr_setsigmask(&attributes, &before);
     pid_t child;
-    bool started = start(argv, NULL, &attributes, &child, error);
+    bool started = start(scratch, argv, NULL, &attributes, &child, error);
     while (started && waitpid(child, status, WNOHANG) == 0) {
         int number = sigwaitinfo(&signals, NULL);
         if (number > 0 && number != SIGCHLD)
@@ -59,6 +75,11 @@ static char *take_text(int fd, bool trim)
 
 bool process_run(char *const argv[], char **output, struct error *error)
 {
+    return process_run_in(NULL, argv, output, error);
+}
+
+bool process_run_in(const char *scratch, char *const argv[], char **output, struct error *error)
+{
     int out = memfd_create("output", MFD_CLOEXEC), err = memfd_create("errors", MFD_CLOEXEC);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -67,7 +88,7 @@ bool process_run(char *const argv[], char **output, struct error *error)
     bool ran = (posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO) == 0 &&
                 posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO) == 0) ||
                fail_errno(error, "cannot capture the output of %s", argv[0]);
-    ran = ran && start(argv, &actions, NULL, &child, error);
+    ran = ran && start(scratch, argv, &actions, NULL, &child, error);
     while (ran && waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     posix_spawn_file_actions_destroy(&actions);

@@ -13,6 +13,11 @@ bool process_wait(char *const argv[], int *status, struct error *error);
  * frees, or nowhere if `output` is NULL. If it fails, the error quotes its standard error. */
 bool process_run(char *const argv[], char **output, struct error *error);
 
+/* The same two, with `scratch` as the child's $TMPDIR. Given a stage's holder, what a killed
+ * compiler leaves goes with the stage. */
+bool process_wait_in(const char *scratch, char *const argv[], int *status, struct error *error);
+bool process_run_in(const char *scratch, char *const argv[], char **output, struct error *error);
+
 /* Becomes the program. Returns only to report that it could not. */
 bool process_replace(char *const argv[], struct error *error);
 

@@ -36,8 +36,9 @@ static void remove_if_dead(const char *holder)
     close(fd);
 }
 
-static void sweep(const char *directory)
+void stage_sweep(const char *target)
 {
+    AUTO_FREE char *directory = path_parent(target);
     /* Staging every file of a directory in turn must not list it each time. */
     static char *last_swept;
     if (text_equal(directory, last_swept))
@@ -91,7 +92,7 @@ bool stage_begin(struct stage *stage, const char *target, struct error *error)
     AUTO_FREE char *directory = path_parent(stage->target);
     if (!file_make_directory(directory, error))
         return false;
-    sweep(directory);
+    stage_sweep(stage->target);
     if (!make_holder(stage, directory, error))
         return false;
     stage->path = path_join(stage->holder, "new");

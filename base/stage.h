@@ -31,5 +31,8 @@ bool stage_keep_attributes(const struct stage *stage, struct error *error);
 bool stage_commit(struct stage *stage, struct error *error);
 /* Removes what was not committed and what was replaced. Safe on a zeroed stage. */
 void stage_end(struct stage *stage);
+/* Removes what killed processes left beside a resolved target, as stage_begin does. For a caller
+ * that finds nothing to write: the run before may have died just after its commit. */
+void stage_sweep(const char *target);
 
 #endif

@@ -25,32 +25,41 @@ static bool patchelf_is_safe(const struct image *image, struct shortfall lack)
            (!note || note > dso_segment(&image->dso, PT_LOAD));
 }
 
-static bool write_with_room(struct image *source, const char *target, struct shortfall lack,
-                            struct error *error)
+/* Makes the edit in `grown`, from a target that has been given room. */
+static bool rewrite_grown(struct image *grown, const char *target, const struct goal *goal,
+                          struct error *error)
+{
+    struct shortfall lack;
+    return image_load(grown, target, error) && rewrite_image(grown, goal, &lack, error) &&
+           (!(lack.entries || lack.bytes) || fail(error, "the room that it needs was not made"));
+}
+
+static bool write_with_room(struct image *source, const char *target, const struct goal *goal,
+                            struct shortfall lack, struct error *error)
 {
     struct shortfall room = {lack.entries ? lack.entries + SPARE_ENTRIES : 0,
                              lack.bytes + SPARE_BYTES};
-    if (patchelf_is_safe(source, lack))
-        return patchelf_make_room(source->dso.path, target, room.entries, room.bytes, error);
-    return room_make(source, room, error) && image_store(source, target, error);
+    AUTO_IMAGE struct image grown = {0};
+    if (!patchelf_is_safe(source, lack))
+        return room_make(source, room, error) && image_store(source, target, error) &&
+               rewrite_grown(&grown, target, goal, error) && image_store(&grown, target, error) &&
+               verify_edit(&source->dso, target, goal, error);
+    if (!patchelf_make_room(source->dso.path, target, room.entries, room.bytes, error) ||
+        !rewrite_grown(&grown, target, goal, error))
+        return patchelf_blame(error);
+    return image_store(&grown, target, error) &&
+           (verify_edit(&source->dso, target, goal, error) || patchelf_blame(error));
 }
 
-static bool write_edited(struct image *source, const char *target, const struct goal *goal,
-                         struct error *error)
+static bool write_verified(struct image *source, const char *target, const struct goal *goal,
+                           struct error *error)
 {
     struct shortfall lack;
     if (!rewrite_image(source, goal, &lack, error))
         return false;
-    if (!lack.entries && !lack.bytes && !room_has_empty_segment(source))
-        return image_store(source, target, error);
-
-    AUTO_IMAGE struct image grown = {0};
-    if (!write_with_room(source, target, lack, error) || !image_load(&grown, target, error) ||
-        !rewrite_image(&grown, goal, &lack, error))
-        return false;
-    if (lack.entries || lack.bytes)
-        return fail(error, "patchelf did not make the room that it was asked for");
-    return image_store(&grown, target, error);
+    if (lack.entries || lack.bytes || room_has_empty_segment(source))
+        return write_with_room(source, target, goal, lack, error);
+    return image_store(source, target, error) && verify_edit(&source->dso, target, goal, error);
 }
 
 static bool create_private(const char *path, struct error *error)
@@ -75,8 +84,7 @@ bool edit_copy(const char *source, const char *target, const struct edit *edit, 
     if (!image_load(&image, source, error))
         return false;
     if (goal_make(&goal, &image.dso, edit, error) && create_private(target, error)) {
-        if (write_edited(&image, target, &goal, error) &&
-            verify_edit(&image.dso, target, &goal, error) &&
+        if (write_verified(&image, target, &goal, error) &&
             keep_mode(&image.dso.status, target, error))
             return true;
         unlink(target);

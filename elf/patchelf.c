@@ -30,6 +30,10 @@ bool patchelf_make_room(const char *source, const char *target, size_t entries, 
     strlist_add(&command, "--output");
     strlist_take(&command, path_as_operand(target));
     strlist_take(&command, path_as_operand(source));
-    return process_run(command.items, NULL, error) ||
-           fail_within(error, "making room in it needs a working patchelf (package patchelf)");
+    return process_run(command.items, NULL, error);
+}
+
+bool patchelf_blame(struct error *error)
+{
+    return fail_within(error, "making room in it needs a working patchelf (package patchelf)");
 }

@@ -9,5 +9,7 @@
  * `bytes` more bytes of strings. They are DT_NEEDED placeholders that the caller must remove. */
 bool patchelf_make_room(const char *source, const char *target, size_t entries, size_t bytes,
                         struct error *error);
+/* Says what to install, before the error of a run that failed or whose output is wrong. False. */
+bool patchelf_blame(struct error *error);
 
 #endif

@@ -141,7 +141,7 @@ static int on_entry(void *context, const char *section, const char *key, const c
     return accepted;
 }
 
-static bool parse(struct family *family, FILE *file, struct error *error)
+static bool parse(struct family *family, FILE *file, bool *is_newer, struct error *error)
 {
     struct stat status;
     if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode) ||
@@ -155,10 +155,11 @@ static bool parse(struct family *family, FILE *file, struct error *error)
     if (format && format[strspn(format, "0123456789")])
         return fail(error, "format must be a plain number, not '%s' (a comment starts with ' ;')",
                     format);
+    *is_newer = format && strverscmp(format, FORMAT) > 0;
     if (format && strcmp(format, FORMAT) != 0)
         return fail(error,
                     "format %s is not one that this soflav reads (" FORMAT "); use a newer "
-                    "soflav, or make the layout again",
+                    "soflav, or remove the layout and make it again",
                     format);
     if (parser.failed)
         return false;
@@ -169,7 +170,7 @@ static bool parse(struct family *family, FILE *file, struct error *error)
            check_family(family, error);
 }
 
-bool manifest_load(struct family *family, const char *directory, struct error *error)
+static bool load(struct family *family, const char *directory, bool *is_newer, struct error *error)
 {
     *family = (struct family){0};
     AUTO_FREE char *path = path_join(directory, MANIFEST_NAME);
@@ -178,11 +179,24 @@ bool manifest_load(struct family *family, const char *directory, struct error *e
         return fail_errno(error, "%s is not a layout ('soflav adopt' makes one): %s", directory,
                           path);
     family->directory = lrealpath(directory);
-    bool loaded = parse(family, file, error) || fail_within(error, "%s", path);
+    bool loaded = parse(family, file, is_newer, error) || fail_within(error, "%s", path);
     fclose(file);
     if (!loaded)
         family_free(family);
     return loaded;
+}
+
+bool manifest_load(struct family *family, const char *directory, struct error *error)
+{
+    bool is_newer;
+    return load(family, directory, &is_newer, error);
+}
+
+bool manifest_check_not_newer(const char *directory, struct error *error)
+{
+    AUTO_FAMILY struct family family = {0};
+    bool is_newer = false;
+    return load(&family, directory, &is_newer, error) || !is_newer;
 }
 
 /* inih trims a value, and ends it at a ';' that follows a space. */

@@ -28,7 +28,9 @@ static bool check_marker(const char *target, struct error *error)
     if (!text_after(text, MARKER_START))
         return fail(error, "%s exists and is not a bundle; name a new or empty directory", target);
     return text_equal(text, MARKER_TEXT) ||
-           fail(error, "%s is a bundle of another format; remove it, or name a new directory",
+           fail(error,
+                "%s is a bundle of another format; use a newer soflav, remove it, or name a new "
+                "directory",
                 target);
 }
 

@@ -1,6 +1,7 @@
 #include "layouts/ghc_install.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -104,7 +105,11 @@ static void read_command_line(struct ghc_install *install, FILE *statistics, con
 static void read_launch(struct ghc_install *install)
 {
     static const char query[] = "--numeric-version";
-    AUTO_FREE char *path = make_temp_file(NULL);
+    /* In memory, where a kill cannot leave it behind and a full disk cannot cut it short. */
+    int fd = memfd_create("statistics", 0);
+    if (fd < 0)
+        return;
+    AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
     AUTO_FREE char *option = concat("-t", path, NULL);
     AUTO_STRLIST struct strlist command = {0};
     strlist_add_each(&command, install->program, query, "+RTS", option, "-RTS", NULL);
@@ -114,7 +119,7 @@ static void read_launch(struct ghc_install *install)
         read_command_line(install, statistics, query);
         fclose(statistics);
     }
-    unlink(path);
+    close(fd);
 }
 
 bool ghc_install_read(struct ghc_install *install, const char *program, struct error *error)

@@ -26,7 +26,7 @@ static bool compile(const struct layout_plan *plan, const struct stage *stage, c
     if (script)
         strlist_add_each(&command, "-Xlinker", "--version-script", "-Xlinker", script, NULL);
     return file_write_text(file, source, error) &&
-           (process_run(command.items, NULL, error) ||
+           (process_run_in(stage->holder, command.items, NULL, error) ||
             fail_within(error, "a layout needs a C compiler to build %s",
                         lbasename(stage->target)));
 }

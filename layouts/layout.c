@@ -25,7 +25,7 @@ static bool is_layout(const char *directory)
     struct error ignored;
     AUTO_FREE char *manifest = path_join(directory, MANIFEST_NAME);
     AUTO_FREE char *wrapper = path_join(directory, "bin/" WRAPPER_NAME);
-    /* One whose manifest is damaged or of another format can be made again. */
+    /* One whose manifest is damaged can be made again. */
     return manifest_load(&family, directory, &ignored) ||
            (path_exists(manifest) && path_exists(wrapper));
 }
@@ -43,6 +43,8 @@ static bool check_target(const struct layout_plan *plan, const char *target, str
         return true;
     AUTO_STRLIST struct strlist names = {0};
     if (path_is_directory(target) && !file_list_directory(target, &names, error))
+        return false;
+    if (!manifest_check_not_newer(target, error))
         return false;
     if (!path_is_directory(target) || (names.count && !is_layout(target)))
         return fail(error, "%s exists and is not a layout; name a new or empty directory", target);

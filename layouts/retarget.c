@@ -85,8 +85,10 @@ static bool subject_retarget(const struct subject *subject, struct retarget_resu
     AUTO_THREADS struct threads threads = threads_of_family(subject->family);
     if (threads.needs_library && !strlist_contains(&needed, threads.needs_library))
         edit.weakened = threads.needs_symbol;
-    if (is_recorded(&subject->dso, &edit))
+    if (is_recorded(&subject->dso, &edit)) {
+        stage_sweep(subject->dso.path);
         return true;
+    }
     result->changed = replace(subject->dso.path, &edit, error);
     return result->changed;
 }

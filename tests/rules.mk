@@ -36,3 +36,8 @@ test-loader: all $(LOADER_TOOLS)
 abi-baseline: $(BUILD)/rts/thr_debug/$(RTS_SONAME)
 	abidw --no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --no-parameter-names \
 		--exported-interfaces-only --type-id-style hash --out-file rts/baseline.abi $<
+
+.PHONY: test-faults
+test-faults: all
+	FAULT_POINTS=all FAULT_RACES=25 SOFLAV_BUILD='$(abspath $(BUILD))' \
+		tests/run tests/faults.bats tests/long/faults-ghc.bats

@@ -108,10 +108,11 @@ static bool check_resolved(const char *module, struct error *error)
 }
 
 /* The compiler's warnings and errors go straight to the user. */
-static bool compiler_run(const struct strlist *command, struct error *error)
+static bool compiler_run(const struct strlist *command, const char *output, struct error *error)
 {
+    AUTO_FREE char *scratch = path_parent(output);
     int status;
-    return process_wait(command->items, &status, error) &&
+    return process_wait_in(scratch, command->items, &status, error) &&
            (status == 0 || fail(error, "%s failed, so nothing was written", command->items[0]));
 }
 
@@ -135,7 +136,7 @@ static bool build_compile(const struct build *build, const char *output, struct 
             strlist_add(&command, word);
     }
     strlist_take(&command, concat("-I", directory, "/rts/include", NULL));
-    return compiler_run(&command, error) &&
+    return compiler_run(&command, output, error) &&
            (!tcc || build->object || check_resolved(output, error));
 }
 
@@ -147,7 +148,7 @@ static bool build_inspect(const struct build *build, const char *built, struct i
     AUTO_STRLIST struct strlist command = {0};
     compiler_start(&command);
     strlist_add_each(&command, "-shared", "-o", linked, built, NULL);
-    if (build->object && !compiler_run(&command, error))
+    if (build->object && !compiler_run(&command, linked, error))
         return false;
     if (items_of_file(items, linked, error))
         return true;

@@ -1,0 +1,140 @@
+#!/usr/bin/env bats
+# The commands that write, when they are killed, the disk is full, patchelf is broken or another
+# runs beside them. `make test-faults` is the long run.
+# shellcheck disable=SC2016,SC2154
+
+load common
+load faults
+load toy
+
+MADE=$BATS_FILE_TMPDIR
+unset CC
+
+setup_file() {
+    cd "$MADE" || return
+    toy_family
+    "$LAYOUT/bin/cc" -shared -fPIC "$TOY/client.c" -ltoy -o libclient.so
+    "$LAYOUT/bin/cc" "$TOY/main.c" -L. -lclient -Wl,-rpath,"$PWD",--flavour=thr -o app
+    # lld leaves no spare dynamic entries, so these need patchelf to gain one.
+    cc -shared -fPIC -fuse-ld=lld "$TOY/client.c" -o tight.so
+    cc -shared -fPIC -fuse-ld=lld -DFLAVOUR=thr "$TOY/toy.c" -o libtight.so.1
+    cc -shared -fPIC -fuse-ld=lld "$TOY/client.c" "$LAYOUT/libtoy.so.1" -o libbare.so
+    cc "$TOY/main.c" -L. -lbare "-Wl,--disable-new-dtags,-rpath,$PWD:$LAYOUT" -o bare
+    soflav module new sum
+}
+
+adopt=(soflav adopt libs work/rts "vanilla=$MADE/builds/libtoy.so.1")
+thr=thr=$MADE/builds/libtoy_thr.so.1
+debug=debug=$MADE/builds/debug/libtoy.so.1
+module=(soflav module build "$MADE/sum.c" -o work/sum.so)
+
+@test "adopt libs leaves the old layout or the new one after a kill or a full disk" {
+    "${adopt[@]}" "$debug"
+    survives_faults "${adopt[@]}" "$thr"
+}
+
+@test "retarget leaves the old file or the new one after a kill or a full disk" {
+    cp "$MADE/app" work
+    FAULT_POINTS=all survives_faults soflav retarget debug work/app
+}
+
+@test "so does a retarget that needs patchelf" {
+    cp "$MADE/tight.so" work
+    survives_faults soflav --layout "$LAYOUT" retarget thr work/tight.so
+}
+
+@test "bundle leaves the old bundle or the new one after a kill or a full disk" {
+    soflav bundle -o work/out "$MADE/libclient.so"
+    survives_faults soflav bundle -o work/out "$MADE/app"
+}
+
+@test "bundle --fuse leaves nothing or a whole bundle after a kill or a full disk" {
+    survives_faults soflav bundle --fuse -o work/out "$MADE/app"
+}
+
+@test "module build leaves the old module or the new one after a kill or a full disk" {
+    "${module[@]}" -O0
+    survives_faults "${module[@]}"
+}
+
+@test "adopt ghc leaves no litter when it is killed while it asks GHC" {
+    script tools/ghc '[[ $* != *+RTS* ]] || kill -KILL $PPID; exec ghc "$@"'
+    run -137 in_work soflav adopt ghc work/rts --ghc tools/ghc
+    assert_equal "$(find work -type f)" ''
+}
+
+@test "the temporary files of a compiler that is killed with adopt go with the next run" {
+    survives_compiler "${adopt[@]}" "$thr"
+}
+
+@test "the temporary files of a compiler that is killed with module build go with the next run" {
+    survives_compiler "${module[@]}"
+}
+
+@test "adopt changes nothing if patchelf is missing, fails or writes rubbish" {
+    "${adopt[@]}"
+    survives_patchelf "${adopt[@]}" thr="$MADE/libtight.so.1"
+}
+
+@test "retarget changes nothing if patchelf is missing, fails or writes rubbish" {
+    cp "$MADE/tight.so" work
+    survives_patchelf soflav --layout "$LAYOUT" retarget thr work/tight.so
+}
+
+@test "bundle changes nothing if patchelf is missing, fails or writes rubbish" {
+    soflav bundle -o work/out "$MADE/app"
+    survives_patchelf soflav bundle -o work/out "$MADE/bare"
+}
+
+@test "of two adopts at once, both succeed and one layout stays" {
+    survives_rival "${adopt[@]}" "$thr" -- "${adopt[@]}" "$debug" "$thr"
+}
+
+@test "of two retargets at once, both succeed and one file stays" {
+    cp "$MADE/app" work
+    survives_rival soflav retarget debug work/app -- soflav retarget vanilla work/app
+}
+
+@test "of two bundles at once, both succeed and one stays" {
+    soflav bundle -o work/out "$MADE/libclient.so"
+    survives_rival soflav bundle -o work/out "$MADE/app" -- \
+        soflav bundle --fuse -o work/out "$MADE/app"
+}
+
+@test "of two module builds at once, both succeed and one module stays" {
+    survives_rival "${module[@]}" -- "${module[@]}" -O0
+}
+
+@test "a running program keeps its runtime through a refresh of its layout and a retarget" {
+    "${adopt[@]}" "$thr"
+    work/rts/bin/cc -xc - -ltoy -Wl,--flavour=thr,-z,lazy -o waiter <<<'#include <stdio.h>
+        const char *toy_flavour(void);
+        int main(void) { puts("up"); fflush(stdout); getchar(); puts(toy_flavour()); }'
+    mkfifo in out
+    ./waiter <in >out &
+    local waiter=$! to from
+    exec {to}>in {from}<out
+    read -r -u "$from"
+    "${adopt[@]}" "thr=${debug#*=}"
+    assert_equal "$(./waiter </dev/null | xargs)" 'up debug'
+    soflav retarget vanilla waiter
+    exec {to}>&-
+    assert_equal "$(cat <&"$from")" thr
+    wait "$waiter"
+}
+
+@test "a layout or bundle of a newer format is neither used nor replaced" {
+    "${adopt[@]}"
+    soflav bundle -o work/out "$MADE/app"
+    cp "$MADE/app" work
+    sed -i 's/^format = 1$/format = 12/' work/rts/family.ini work/out/bundle.ini
+    local old command
+    old=$(state)
+    for command in "adopt libs work/rts $thr" 'adopt ghc work/rts' 'bundle -o work/out work/app' \
+        '--layout work/rts '{list,'retarget vanilla work/app','bundle -o work/new work/app'}; do
+        read -ra words <<<"$command"
+        run -1 soflav "${words[@]}"
+        assert_output --regexp 'format.*newer soflav'
+        is "$(state)" "$old"
+    done
+}
