@@ -23,6 +23,20 @@ static int open_holder(const char *path)
     return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
+static char *trial_of(const char *holder)
+{
+    return concat(holder, ".trial", NULL);
+}
+
+/* The trial link goes first, since only its holder leads a sweep to it. */
+static void remove_holder(const char *holder)
+{
+    AUTO_FREE char *trial = trial_of(holder);
+    struct error ignored;
+    unlink(trial);
+    file_remove_tree(holder, &ignored);
+}
+
 /* A lock dies with its process, so a holder that can be locked has no owner. */
 static void remove_if_dead(const char *holder)
 {
@@ -30,9 +44,8 @@ static void remove_if_dead(const char *holder)
     if (fd < 0)
         return;
     struct stat status;
-    struct error ignored;
     if (fstat(fd, &status) == 0 && status.st_uid == geteuid() && flock(fd, LOCK_EX | LOCK_NB) == 0)
-        file_remove_tree(holder, &ignored);
+        remove_holder(holder);
     close(fd);
 }
 
@@ -97,6 +110,17 @@ bool stage_begin(struct stage *stage, const char *target, struct error *error)
         return false;
     stage->path = path_join(stage->holder, "new");
     return true;
+}
+
+char *stage_trial(const struct stage *stage, struct error *error)
+{
+    AUTO_FREE char *trial = trial_of(stage->holder);
+    if (link(stage->path, trial) == 0)
+        return xstrdup(trial);
+    if (errno == EPERM || errno == ENOTSUP)
+        return xstrdup(stage->path);
+    error_format(error, errno, "cannot write beside %s", stage->target);
+    return NULL;
 }
 
 static bool copy_attribute(const struct stage *stage, const char *name)
@@ -205,8 +229,7 @@ bool stage_commit(struct stage *stage, struct error *error)
 void stage_end(struct stage *stage)
 {
     if (stage->holder) {
-        struct error ignored;
-        file_remove_tree(stage->holder, &ignored);
+        remove_holder(stage->holder);
         close(stage->lock);
     }
     free(stage->path);

@@ -23,6 +23,10 @@ struct stage {
 
 /* Makes the target's parent directories if they are missing. */
 bool stage_begin(struct stage *stage, const char *target, struct error *error);
+/* A second name for the file at `path`, in the target's directory, where $ORIGIN has its final
+ * meaning; or `path` itself on a file system without hard links. It lasts as long as the stage.
+ * The caller frees the string, which is NULL on failure. */
+char *stage_trial(const struct stage *stage, struct error *error);
 /* Gives the file at `path` the owner, mode and extended attributes of the one it will replace. */
 bool stage_keep_attributes(const struct stage *stage, struct error *error);
 /* Flushes `path` to disk and puts it in the target's place in one step. A directory replaces a

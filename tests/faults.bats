@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The commands that write, when they are killed, the disk is full, patchelf is broken or another
 # runs beside them. `make test-faults` is the long run.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2153,SC2154
 
 load common
 load faults
@@ -35,12 +35,23 @@ module=(soflav module build "$MADE/sum.c" -o work/sum.so)
 
 @test "retarget leaves the old file or the new one after a kill or a full disk" {
     cp "$MADE/app" work
-    FAULT_POINTS=all survives_faults soflav retarget debug work/app
+    survives_faults soflav retarget debug work/app
 }
 
 @test "so does a retarget that needs patchelf" {
     cp "$MADE/tight.so" work
     survives_faults soflav --layout "$LAYOUT" retarget thr work/tight.so
+}
+
+@test "the trial link of a killed retarget --order goes with the next run" {
+    "$LAYOUT/bin/cc" "$TOY/main.c" -L"$MADE" -lclient -Wl,--flavour=thr -o work/app
+    patchelf --set-rpath "$LAYOUT/thr:/absent:$MADE" work/app
+    learn soflav retarget --order thr work/app
+    survives_full_disk '/^link(at)?$:when=1' soflav retarget --order thr work/app
+    disturb fsync:when=1 signal=KILL soflav retarget --order thr work/app
+    assert [ -f work/.soflav-stage-*.trial ]
+    in_work soflav retarget --order thr work/app
+    is "$(state)" "$NEW"
 }
 
 @test "bundle leaves the old bundle or the new one after a kill or a full disk" {

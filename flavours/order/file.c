@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/stage.h"
@@ -24,22 +22,17 @@ static bool map_has_file(const struct link_map *map, const struct dso *dso)
     return false;
 }
 
-static bool loads_same_files(const struct order_request *request, const struct stage *stage,
+static bool loads_same_files(const struct order_request *request, const char *trial,
                              const struct link_map *before)
 {
-    /* $ORIGIN has its final meaning only beside the target. */
-    AUTO_FREE char *beside = concat(stage->holder, ".trial", NULL);
-    bool linked = link(stage->path, beside) == 0;
     struct loader *loader =
         loader_new(&(struct loader_environment){.library_path = request->library_path});
     struct link_map after = {0};
     struct error ignored;
-    bool same = loader_start(loader, linked ? beside : stage->path, &after, &ignored) &&
-                after.count == before->count && map_is_complete(&after);
+    bool same = loader_start(loader, trial, &after, &ignored) && after.count == before->count &&
+                map_is_complete(&after);
     for (size_t i = 1; same && i < before->count; i++)
         same = map_has_file(&after, before->objects[i]->dso);
-    if (linked)
-        unlink(beside);
     link_map_free(&after);
     loader_free(loader);
     return same;
@@ -61,7 +54,10 @@ static bool order_loaded(const struct order_request *request, const char *path,
     AUTO_STAGE struct stage stage = {0};
     if (!stage_begin(&stage, path, error) || !edit_copy(path, stage.path, &edit, error))
         return false;
-    if (!loads_same_files(request, &stage, map))
+    AUTO_FREE char *trial = stage_trial(&stage, error);
+    if (!trial)
+        return false;
+    if (!loads_same_files(request, trial, map))
         return true;
     *changed = stage_keep_attributes(&stage, error) && stage_commit(&stage, error);
     return *changed;
