@@ -110,6 +110,12 @@ static bool take_exported(struct strlist *imports, const struct symbols *symbols
     return taken;
 }
 
+/* The newest runtimes import no closure: a function of ghc-internal hands them all over. */
+static bool is_from_boot_library(const char *symbol)
+{
+    return text_ends_with(symbol, "_closure") || text_equal(symbol, "init_ghc_hs_iface");
+}
+
 /* The runtime uses closures of the boot libraries without naming them, and which libraries those
  * are changes between releases. Unless it names them it cannot be opened, or preloaded, alone. */
 static bool add_boot_libraries(struct layout_plan *plan, const struct strlist *libraries,
@@ -133,7 +139,7 @@ static bool add_boot_libraries(struct layout_plan *plan, const struct strlist *l
         }
     }
     for (size_t i = 0; i < imports.count; i++)
-        if (text_ends_with(imports.items[i], "_closure"))
+        if (is_from_boot_library(imports.items[i]))
             return fail(error,
                         "%s uses %s, which no shared library in the global package database "
                         "has; install GHC's shared boot libraries",

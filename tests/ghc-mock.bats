@@ -35,6 +35,22 @@ hooks() {
     refute grep stock_directory "$NEW/family.ini"
 }
 
+@test "a runtime that imports only ghc-internal's initialiser names that library, or is refused" {
+    "$MOCK" "$PWD/ghc" 9.14.1 libHSrts-1.0.3 flat vanilla
+    runtime=libHSrts-1.0.3-ghc9.14.1.so internal=libHSghc-internal-9.1401.0-c3d4-ghc9.14.1.so
+    gcc -shared -fPIC -x c - -Wl,-soname,$runtime -o ghc/lib/flat/$runtime <<<'
+        const char *init_ghc_hs_iface(void);
+        const char *hs_init(void) { return init_ghc_hs_iface(); }'
+    run -1 soflav adopt ghc rts --ghc ghc/bin/ghc
+    assert_output --partial "uses init_ghc_hs_iface"
+    gcc -shared -fPIC -x c - -o ghc/lib/flat/$internal <<<'
+        const char *init_ghc_hs_iface(void) { return "initialised"; }'
+    printf '%s\n' 'name: ghc-internal' 'hs-libraries: HSghc-internal-9.1401.0-c3d4' \
+        "library-dirs: \${pkgroot}/flat" >ghc/lib/package.conf.d/ghc-internal.conf
+    soflav adopt ghc rts --ghc ghc/bin/ghc
+    assert_equal "$(runs_on rts vanilla)" initialised
+}
+
 @test "8.6's names are adopted, and a flavour that is not installed is not offered" {
     "$MOCK" "$PWD/ghc" 8.6.5 libHSrts rts vanilla thr debug l thr_debug
     soflav adopt ghc rts --ghc ghc/bin/ghc
