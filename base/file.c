@@ -114,9 +114,23 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
+static int unlock_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)place;
+    return kind == FTW_D || kind == FTW_DNR ? chmod(path, S_IRWXU) : 0;
+}
+
+static bool remove_entries(const char *path)
+{
+    return nftw(path, remove_entry, DEPTH_LIMIT, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0;
+}
+
 bool file_remove_tree(const char *path, struct error *error)
 {
-    return nftw(path, remove_entry, DEPTH_LIMIT, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 ||
+    /* A read-only directory has to be made writable before it can be emptied. */
+    return remove_entries(path) ||
+           (errno == EACCES && nftw(path, unlock_entry, DEPTH_LIMIT, FTW_PHYS | FTW_MOUNT) == 0 &&
+            remove_entries(path)) ||
            errno == ENOENT || fail_errno(error, "cannot remove %s", path);
 }
 

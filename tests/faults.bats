@@ -116,6 +116,13 @@ module=(soflav module build "$MADE/sum.c" -o work/sum.so)
     survives_rival "${module[@]}" -- "${module[@]}" -O0
 }
 
+@test "a read-only directory in a replaced layout does not stay behind as litter" {
+    "${adopt[@]}" "$thr"
+    chmod a-w work/rts/thr
+    "${adopt[@]}" "$thr"
+    is "$(state)" "$(state_without_litter)"
+}
+
 @test "a running program keeps its runtime through a refresh of its layout and a retarget" {
     "${adopt[@]}" "$thr"
     work/rts/bin/cc -xc - -ltoy -Wl,--flavour=thr,-z,lazy -o waiter <<<'#include <stdio.h>
