@@ -200,8 +200,11 @@ static bool place_pieces(struct room *room, struct error *error)
         piece->place = round_up(size, PIECE_ALIGNMENT);
         size = piece->place + piece->size + piece->extra;
     }
+    const struct piece *moved = piece_at(room, dynamic->p_vaddr);
+    if (moved && dynamic->p_filesz > moved->size - (dynamic->p_vaddr - moved->address))
+        return fail(error, "damaged: its headers disagree about the size of its dynamic section");
     room->segment = (GElf_Phdr){.p_type = PT_LOAD, .p_filesz = size, .p_memsz = size};
-    room->segment.p_flags = PF_R | (piece_at(room, dynamic->p_vaddr) ? dynamic->p_flags & PF_W : 0);
+    room->segment.p_flags = PF_R | (moved ? dynamic->p_flags & PF_W : 0);
     return true;
 }
 
