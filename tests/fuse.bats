@@ -126,6 +126,10 @@ kept_because() {
     kept_because 'executable stack' 'int odd(void) { return 3; }' -Wl,-z,execstack
     kept_because 'text relocations' 'int three = 3; __asm__(".text; .quad three");
         int odd(void) { return three; }' -Wl,-z,notext
+    kept_because 'text relocations' 'static int three __attribute__((used)) = 3;
+        __asm__(".text; .balign 8; where: .quad three");
+        extern int *where __attribute__((visibility("hidden")));
+        int odd(void) { return *where; }' -Wl,-z,notext,-z,pack-relative-relocs
     kept_because 'dladdr' 'int dladdr(void *, void *); void *info[4];
         int odd(void) { return 2 + !!dladdr(info, info); }'
     kept_because 'special treatment' 'int odd(void) { return 3; }' -Wl,-z,initfirst

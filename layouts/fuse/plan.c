@@ -6,6 +6,7 @@
 #include "elf/relocations.h"
 #include "layouts/fuse/machine.h"
 #include "layouts/fuse/place.h"
+#include "layouts/fuse/relr.h"
 #include "layouts/fuse/unwind.h"
 
 struct planner {
@@ -130,6 +131,17 @@ static void check_relocations(const struct planner *planner, struct part *part,
     }
 }
 
+static void check_packed_relocations(struct part *part)
+{
+    const struct dso *dso = &part->file->dso;
+    struct relr cursor;
+    if (!relr_begin(&cursor, dso))
+        part_keep_out(part, "its packed relocations lie outside the file");
+    for (GElf_Addr address; part->is_member && relr_next(&cursor, &address);)
+        if (!place_is_writable(dso, address, sizeof address))
+            part_keep_out(part, "it has text relocations");
+}
+
 /* An excluded file cannot be pointed at the fused object, so it would load a second copy. */
 static void check_outsider(const struct parts *parts, const struct part *part)
 {
@@ -168,8 +180,10 @@ static bool bind_and_check(const struct planner *planner, struct part *part, str
     }
     if (part->is_member)
         check_features(part);
-    if (part->is_member)
+    if (part->is_member) {
+        check_packed_relocations(part);
         check_relocations(planner, part, start);
+    }
     check_exports(planner->parts, part);
     check_outsider(planner->parts, part);
     return true;

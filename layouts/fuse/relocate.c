@@ -1,7 +1,7 @@
 #include "layouts/fuse/relocate.h"
 
 #include "elf/relocations.h"
-#include "layouts/fuse/place.h"
+#include "layouts/fuse/relr.h"
 
 enum {
     WORD = sizeof(GElf_Addr)
@@ -45,7 +45,7 @@ static void bind_thread_local(const struct relocator *relocator, struct fixup fi
         canvas_set_word(canvas, fixup.address + WORD,
                         canvas_word(canvas, fixup.address + WORD) + base);
     else
-        fixup.addend += (GElf_Sxword)(base + value);
+        fixup.addend = (GElf_Sxword)((GElf_Addr)fixup.addend + base + value);
     BYTES_ADD(fixup.kind == KIND_TLS_OFFSET ? relocator->offsets : &relocator->fixups->others,
               fixup);
 }
@@ -88,27 +88,20 @@ static void relocate_entry(const struct relocator *relocator, struct relocation 
     if (fixup.kind == KIND_RELATIVE) {
         point(relocator, fixup.address, (GElf_Addr)entry.addend + bias);
     } else if (fixup.kind == KIND_INDIRECT) {
-        fixup.addend += (GElf_Sxword)bias;
+        fixup.addend = (GElf_Sxword)((GElf_Addr)entry.addend + bias);
         BYTES_ADD(&relocator->fixups->indirect, fixup);
     } else if (fixup.kind != KIND_NONE) {
         bind_to_symbol(relocator, fixup, entry.symbol);
     }
 }
 
-/* A member's own DT_RELR: an even entry is an address, an odd one a bitmap of the next 63 words. */
 static void relocate_packed(const struct relocator *relocator)
 {
-    const struct dso *dso = &relocator->member->file->dso;
-    Elf_Data *data = dso_data(dso, dso_tag(dso, DT_RELR), dso_tag(dso, DT_RELRSZ), ELF_T_XWORD);
-    GElf_Addr next = 0, bias = relocator->member->bias;
-    for (size_t i = 0; data && i < data->d_size / WORD; i++) {
-        uint64_t entry = ((const uint64_t *)data->d_buf)[i];
-        GElf_Addr at = entry & 1 ? next : entry;
-        next = at + (entry & 1 ? 63 * WORD : WORD);
-        for (uint64_t bits = entry & 1 ? entry >> 1 : 1; bits; bits >>= 1, at += WORD)
-            if ((bits & 1) && place_is_writable(dso, at, WORD))
-                point(relocator, at + bias, canvas_word(relocator->canvas, at + bias) + bias);
-    }
+    struct relr cursor;
+    relr_begin(&cursor, &relocator->member->file->dso);
+    GElf_Addr bias = relocator->member->bias;
+    for (GElf_Addr at; relr_next(&cursor, &at);)
+        point(relocator, at + bias, canvas_word(relocator->canvas, at + bias) + bias);
 }
 
 void relocate_member(struct canvas *canvas, struct parts *parts, struct part *member,

@@ -27,6 +27,7 @@ struct joiner {
     const struct dso *dso;
     GElf_Addr bias;
     struct bytes commons; /* this member's CIEs so far */
+    size_t unread;        /* records do not overlap, so together they are no larger than the file */
 };
 
 /* A cursor over a record that has just been copied. */
@@ -43,8 +44,10 @@ static bool copy_record(struct joiner *joiner, GElf_Addr address, struct record 
         return false;
     memcpy(&length, data->d_buf, sizeof length);
     size_t size = (size_t)length + sizeof length;
-    if (length < 8 || !(data = dso_data(joiner->dso, address, size, ELF_T_BYTE)))
+    if (length < 8 || size > joiner->unread ||
+        !(data = dso_data(joiner->dso, address, size, ELF_T_BYTE)))
         return false;
+    joiner->unread -= size;
     size_t offset = bytes_add(&joiner->frames, data->d_buf, size);
     unsigned char *copy = (unsigned char *)joiner->frames.data + offset;
     *record = (struct record){copy + 8, copy + size,
@@ -164,6 +167,7 @@ static bool copy_member(struct joiner *joiner, const struct dso *dso, GElf_Addr 
     joiner->dso = dso;
     joiner->bias = bias;
     joiner->commons.size = 0;
+    joiner->unread = (size_t)dso->status.st_size;
     for (size_t i = 0; i < count; i++)
         if (!copy_function(joiner, segment->p_vaddr + (GElf_Addr)words[3 + 2 * i],
                            segment->p_vaddr + (GElf_Addr)words[4 + 2 * i]))
