@@ -106,21 +106,23 @@ survives_faults() {
     echo "# $kills kills, $failures full disks" >&3
 }
 
-# survives_rival COMMAND... -- COMMAND...: both succeed at once, and one's result stays.
+# survives_rival COMMAND... -- COMMAND...: both succeed at once, and the result is that of one
+# alone, or of one after the other.
 survives_rival() {
-    local first=() one other rival
+    local first=() one other both=() rival
     while [[ $1 != -- ]]; do first+=("$1") && shift; done
     cp -a work old
-    in_work "${first[@]}" && one=$(state) && restore
-    in_work "${@:2}" && other=$(state)
-    [[ $one != "$other" ]]
+    in_work "${first[@]}" && one=$(state) && in_work "${@:2}" && both+=("$(state)")
+    restore
+    in_work "${@:2}" && other=$(state) && in_work "${first[@]}" && both+=("$(state)")
+    [[ $one != "$other" && ${#both[@]} == 2 ]]
     for _ in $(seq "${FAULT_RACES:-2}"); do
         restore
         in_work "${first[@]}" &
         rival=$!
         in_work "${@:2}"
         wait "$rival"
-        is "$(state)" "$one" "$other"
+        is "$(state)" "$one" "$other" "${both[@]}"
     done
 }
 
