@@ -118,10 +118,25 @@ static const struct flavour *choice_in_rpath(const struct walk *walk, const char
     return flavour;
 }
 
+static const struct flavour *choice_in_search_path(const struct walk *walk)
+{
+    const struct survey *survey = walk->survey;
+    const struct flavour *flavour = NULL;
+    for (size_t i = 0; i < survey->count && !flavour; i++) {
+        const struct argument *argument = &survey->items[i].argument;
+        if (argument->kind != ARG_LIBRARY_PATH)
+            continue;
+        AUTO_FREE char *directory = argument_directory(argument, survey->sysroot);
+        flavour = choice_in_directory(walk->context, directory);
+    }
+    return flavour || survey->has_rpath ? flavour
+                                        : choice_in_rpath(walk, walk->context->ld_run_path);
+}
+
 static enum mention survey_rpath(struct walk *walk, const char *rpath)
 {
     walk->survey->has_rpath = true;
-    if (!walk->survey->by_rpath)
+    if (!walk->survey->by_rpath && !walk->survey->flavour)
         walk->survey->by_rpath = choice_in_rpath(walk, rpath);
     /* Only GHC's own entry is dropped: CMake's install fails if its rpath text was edited. */
     return walk->survey->from_ghc && text_equal(rpath, walk->context->family->stock_directory)
@@ -176,10 +191,6 @@ static enum mention survey_in_place(struct walk *walk, const struct argument *ar
     if (argument->kind == ARG_RPATH ||
         (argument->kind == ARG_RPATH_OR_SYMBOLS && !walk->context->is_file(argument->value)))
         return survey_rpath(walk, argument->value);
-    if (argument->kind == ARG_LIBRARY_PATH && !walk->survey->by_search_path) {
-        AUTO_FREE char *directory = argument_directory(argument, walk->survey->sysroot);
-        walk->survey->by_search_path = choice_in_directory(walk->context, directory);
-    }
     survey_state(walk, argument->kind);
     return MENTION_NONE;
 }
@@ -197,8 +208,9 @@ struct survey survey_take(char *const *words, const struct link_context *context
         struct surveyed *item = &survey.items[survey.count];
         item->mention = survey_in_place(&walk, &item->argument);
     }
-    if (!survey.has_rpath && !survey.by_search_path)
-        survey.by_search_path = choice_in_rpath(&walk, context->ld_run_path);
+    /* Each directory costs a system call, so they are asked only when the answer can count. */
+    if (!survey.flavour && !survey.by_rpath && (survey.names_runtime || survey.names_client))
+        survey.by_search_path = choice_in_search_path(&walk);
     survey.query |= !walk.saw_input;
     /* To ld, -static only means "archives from here on"; it is the whole line that is static. */
     survey.is_static = (walk.saw_no_interpreter && !survey.shared) ||
