@@ -65,6 +65,18 @@ static bool count_symbols(struct symbols *symbols, const struct dso *dso, struct
     return true;
 }
 
+/* The old DT_HASH has no order in its chains, and a damaged one can loop. */
+static void make_table(struct symbols *symbols)
+{
+    size_t count = symbols->count;
+    GElf_Word *table = symbols->made_table = XCNEWVEC(GElf_Word, 2 * count);
+    for (size_t i = count; i-- > 1;) {
+        GElf_Word *bucket = &table[symbols_hash(symbols_at(symbols, i).name) % count];
+        table[count + i] = *bucket;
+        *bucket = (GElf_Word)i;
+    }
+}
+
 static bool read_tables(struct symbols *symbols, const struct dso *dso, struct error *error)
 {
     size_t size = gelf_fsize(dso->elf, ELF_T_SYM, symbols->count, EV_CURRENT);
@@ -77,6 +89,8 @@ static bool read_tables(struct symbols *symbols, const struct dso *dso, struct e
     if (!symbols->table || !symbols->strings || (versions && !symbols->version_indexes) ||
         ((const char *)symbols->strings->d_buf)[symbols->strings->d_size - 1])
         return fail(error, "%s: damaged: its dynamic symbols cannot be read", dso->path);
+    if (!symbols->chain)
+        make_table(symbols);
     return versions_read(&symbols->versions, dso, symbols->strings, error);
 }
 
@@ -93,6 +107,7 @@ bool symbols_read(struct symbols *symbols, const struct dso *dso, struct error *
 void symbols_free(struct symbols *symbols)
 {
     free(symbols->versions.nodes);
+    free(symbols->made_table);
     *symbols = (struct symbols){0};
 }
 
@@ -146,13 +161,14 @@ static bool exports_name(const struct symbols *symbols, size_t index, const char
 
 size_t symbols_find(const struct symbols *symbols, const char *name, size_t after)
 {
+    GElf_Word hash = symbols_hash(name);
     if (!symbols->chain) {
-        for (size_t i = after + 1; i < symbols->count; i++)
-            if (exports_name(symbols, i, name))
+        const GElf_Word *table = symbols->made_table;
+        for (size_t i = table ? table[hash % symbols->count] : 0; i; i = table[symbols->count + i])
+            if (i > after && exports_name(symbols, i, name))
                 return i;
         return 0;
     }
-    GElf_Word hash = symbols_hash(name);
     size_t i = symbols->buckets[hash % symbols->bucket_count];
     for (; i && i >= symbols->first_hashed; i++) {
         GElf_Word link = symbols->chain[i - symbols->first_hashed];

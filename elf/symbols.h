@@ -15,6 +15,8 @@ struct symbols {
      * hash but for the lowest bit. */
     const GElf_Word *buckets, *chain;
     GElf_Word bucket_count, first_hashed;
+    /* Otherwise one that is made here: `count` buckets, then each symbol's next in its bucket. */
+    GElf_Word *made_table;
 };
 
 struct symbol {

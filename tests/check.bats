@@ -227,6 +227,17 @@ cured() {
     assert_regex "$CAUSE" absent
 }
 
+@test "unresolved-symbol: a library with only the old hash table gives all its symbols, and no other" {
+    library libold.so "$(seq -f 'int f%g(void) { return 0; }' 300)" -Wl,--hash-style=sysv
+    local uses
+    uses=$(seq 300 | sed 's/.*/int f&(void); int (*p&)(void) = f&;/')
+    library libuser.so "$uses" -L. -lold -Wl,-rpath,"$PWD"
+    clean libuser.so
+    library libuser.so "$uses int f301(void), (*last)(void) = f301;" -L. -lold -Wl,-rpath,"$PWD"
+    finds unresolved-symbol libuser.so
+    assert_regex "$CAUSE" f301
+}
+
 @test "missing-version, and a symbol that moved to another version" {
     echo 'V2 { f; };' >map
     library libv.so 'int f(void) { return 0; }' -Wl,--version-script=map
