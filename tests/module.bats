@@ -103,6 +103,25 @@ setup() {
     printed OK OK 'init base' 'after base' OK 'after base' OK 'after my-own' OK OK 'IN_USE: *'
 }
 
+@test "a hook that unloads an earlier hook's module does not cost a later hook its turn" {
+    module early.so 'HSRTS_RELOADABLE; static void hook(void *text) { puts(text); }
+        HSRTS_INIT { hsrts_after_load("go", hook, "early"); return NULL; }'
+    module killer.so 'static void hook(void *name) { hsrts_unload(name); }
+        HSRTS_INIT { hsrts_after_load("go", hook, "early"); return NULL; }'
+    run -0 host 'load early' 'load killer' 'after go' 'provide go' 'provided early'
+    printed OK OK OK early 'after go' OK none
+}
+
+@test "modules that share a primitive's name keep their order and their addresses as others go" {
+    local name
+    for name in a b c d; do
+        module $name.so "HSRTS_RELOADABLE; VALUE(same, '$name')" -Wl,-Ttext-segment=0x10000000
+    done
+    run -0 host 'load '{a,b,c,d} 'owner '{a,b,c,d}:same 'unload '{a,c} 'owner same' 'load a' \
+        'call '{a,c,d}:same 'unload '{b,d} 'owner same'
+    printed OK OK OK OK a b c d OK OK b OK 97 none 100 OK OK a
+}
+
 @test "a hyphen and an underscore are the same in a name" {
     module my-mod.so 'VALUE(my_value, 5)'
     run -0 host 'require my_mod' 'provided my-mod' 'call my-value' 'call my-mod:my_value'

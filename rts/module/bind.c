@@ -49,11 +49,19 @@ struct entry *bind_find_qualified(hsrts_kind kind, const char *name)
 {
     const char *colon = strrchr(name, ':');
     struct entry *entry = entry_find(kind, colon ? colon + 1 : name, NULL);
+    if (!colon)
+        return entry;
     char module[256];
-    if (colon)
-        snprintf(module, sizeof module, "%.*s", (int)(colon - name), name);
-    while (colon && entry && !name_equal(entry->owner->name, module))
+    snprintf(module, sizeof module, "%.*s", (int)(colon - name), name);
+    /* Many modules may share the name, or this one have many names; the shorter list decides. */
+    const struct entry *named = entry_find(HSRTS_KIND_MODULE, module, NULL);
+    struct entry *own = named ? named->owner->entries : NULL;
+    while (entry && !name_equal(entry->owner->name, module)) {
+        if (own && own->kind == kind && name_equal(own->name, colon + 1))
+            return own;
+        own = own ? own->next_owned : NULL;
         entry = entry_find(kind, colon + 1, entry);
+    }
     return entry;
 }
 

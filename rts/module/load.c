@@ -30,16 +30,17 @@ struct entry *load_find_feature(const char *name)
 
 void load_run_hooks(const char *feature)
 {
-    size_t count = 0;
-    for (const struct entry *hook = NULL; (hook = entry_find(KIND_HOOK, feature, hook));)
-        count++;
-    /* A hook may add or remove others, so each is found afresh. Those added have run already. */
-    for (size_t turn = 0; turn < count; turn++) {
-        const struct entry *hook = entry_find(KIND_HOOK, feature, NULL);
-        for (size_t i = 0; hook && i < turn; i++)
+    const struct entry *hook = entry_find(KIND_HOOK, feature, NULL);
+    /* Hooks that are added from here on run as they are added. */
+    uint64_t last = hook ? hook->older->serial : 0;
+    while (hook && hook->serial <= last) {
+        uint64_t serial = hook->serial, removed = entries_removed();
+        ((hsrts_hook *)hook->function)(hook->data);
+        /* It may have removed itself, or others. */
+        if (entries_removed() != removed)
+            hook = entry_find(KIND_HOOK, feature, NULL);
+        while (hook && hook->serial <= serial)
             hook = entry_find(KIND_HOOK, feature, hook);
-        if (hook)
-            ((hsrts_hook *)hook->function)(hook->data);
     }
 }
 
@@ -173,6 +174,8 @@ static hsrts_status check_and_map(struct module *module, struct candidate *candi
     if (!status)
         status =
             mapping_open(&module->mapping, &candidate->image, module->flags & HSRTS_SHARE_NAMES);
+    if (!status)
+        status = module_note_mapping(module);
     if (!status)
         status = records_check(module->mapping.records, module->file);
     if (!status)

@@ -435,8 +435,10 @@ hsrts_status mapping_open(struct mapping *mapping, struct image *image, bool sha
     for (const ElfW(Phdr) *at = file->segments; at < file->segments + file->header->e_phnum; at++) {
         if (at->p_type == PT_DYNAMIC && base + at->p_vaddr != (unsigned char *)map->l_ld)
             return report_fail(HSRTS_DAMAGED, "%s changed while it was being loaded", file->path);
-        if (at->p_type == PT_LOAD)
-            mapping->extent = (struct span){base, at->p_vaddr + at->p_memsz};
+        if (at->p_type != PT_LOAD)
+            continue;
+        unsigned char *start = mapping->extent.size ? mapping->extent.start : base + at->p_vaddr;
+        mapping->extent = (struct span){start, (size_t)(base + at->p_vaddr + at->p_memsz - start)};
     }
     mapping->records = (struct span){base + file->descriptor->sh_addr, file->descriptor->sh_size};
     if (!(file->home->p_flags & PF_W))

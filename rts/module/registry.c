@@ -1,5 +1,6 @@
 #include "rts/module/registry.h"
 
+#include "rts/module/extents.h"
 #include "rts/module/matching.h"
 #include "rts/report.h"
 
@@ -12,7 +13,8 @@ enum {
 
 static struct module *first_module, *last_module;
 static struct entry *first_buckets[FIRST_BUCKETS], **buckets = first_buckets;
-static size_t bucket_count = FIRST_BUCKETS, entry_count;
+static size_t bucket_count = FIRST_BUCKETS, name_count;
+static uint64_t added_count, removed_count;
 
 hsrts_status out_of_memory(void)
 {
@@ -33,12 +35,12 @@ static void *allocate_with(size_t size, const char **first, const char **second)
     return block;
 }
 
-/* The link in a name's bucket that points to `entry`; for NULL, the one that ends it. */
-static struct entry **link_to(const char *name, const struct entry *entry)
+/* The link that points to the oldest entry of that kind and name, or else ends their bucket. */
+static struct entry **link_to(hsrts_kind kind, const char *name)
 {
     struct entry **link = &buckets[name_hash(name) & (bucket_count - 1)];
-    while (*link != entry)
-        link = &(*link)->next;
+    while (*link && ((*link)->kind != kind || !name_equal((*link)->name, name)))
+        link = &(*link)->next_name;
     return link;
 }
 
@@ -53,13 +55,43 @@ static void table_grow(void)
     bucket_count *= 4;
     for (size_t i = 0; i < old_count; i++) {
         for (struct entry *entry = old[i], *next; entry; entry = next) {
-            next = entry->next;
-            entry->next = NULL;
-            *link_to(entry->name, NULL) = entry;
+            next = entry->next_name;
+            entry->next_name = NULL;
+            *link_to(entry->kind, entry->name) = entry;
         }
     }
     if (old != first_buckets)
         free(old);
+}
+
+static void table_insert(struct entry *entry)
+{
+    struct entry **link = link_to(entry->kind, entry->name), *oldest = *link;
+    entry->serial = ++added_count;
+    entry->newer = oldest ? oldest : entry;
+    entry->older = oldest ? oldest->older : entry;
+    entry->older->newer = entry;
+    entry->newer->older = entry;
+    if (oldest)
+        return;
+    *link = entry;
+    if (++name_count > bucket_count)
+        table_grow();
+}
+
+static void table_remove(struct entry *entry)
+{
+    struct entry **link = link_to(entry->kind, entry->name);
+    removed_count++;
+    entry->older->newer = entry->newer;
+    entry->newer->older = entry->older;
+    if (entry->newer == entry) {
+        *link = entry->next_name;
+        name_count--;
+    } else if (*link == entry) {
+        entry->newer->next_name = entry->next_name;
+        *link = entry->newer;
+    }
 }
 
 struct entry *entry_add(struct module *owner, hsrts_kind kind, const char *name, const char *detail,
@@ -70,9 +102,7 @@ struct entry *entry_add(struct module *owner, hsrts_kind kind, const char *name,
         return NULL;
     *entry =
         (struct entry){.owner = owner, .kind = kind, .name = name, .detail = detail, .doc = doc};
-    if (++entry_count > bucket_count)
-        table_grow();
-    *link_to(name, NULL) = entry;
+    table_insert(entry);
     *owner->last_entry = entry;
     owner->last_entry = &entry->next_owned;
     return entry;
@@ -80,18 +110,21 @@ struct entry *entry_add(struct module *owner, hsrts_kind kind, const char *name,
 
 struct entry *entry_find(hsrts_kind kind, const char *name, const struct entry *after)
 {
-    struct entry *entry = after ? after->next : buckets[name_hash(name) & (bucket_count - 1)];
-    while (entry && (entry->kind != kind || !name_equal(entry->name, name)))
-        entry = entry->next;
-    return entry;
+    if (!after)
+        return *link_to(kind, name);
+    return after->newer->serial > after->serial ? after->newer : NULL;
+}
+
+uint64_t entries_removed(void)
+{
+    return removed_count;
 }
 
 void entries_truncate(struct module *module, struct entry **mark)
 {
     for (struct entry *entry = *mark, *next; entry; entry = next) {
         next = entry->next_owned;
-        *link_to(entry->name, entry) = entry->next;
-        entry_count--;
+        table_remove(entry);
         free(entry);
     }
     *mark = NULL;
@@ -117,8 +150,14 @@ void module_withdraw(struct module *module)
     module->state = DORMANT;
 }
 
+hsrts_status module_note_mapping(struct module *module)
+{
+    return extents_add(&module->mapping.extent, &module->covered) ? HSRTS_OK : out_of_memory();
+}
+
 void module_remove(struct module *module)
 {
+    extents_remove(&module->mapping.extent, module->covered);
     module_withdraw(module);
     *(module->previous ? &module->previous->next : &first_module) = module->next;
     *(module->next ? &module->next->previous : &last_module) = module->previous;
@@ -133,11 +172,8 @@ struct module *module_first(void)
 
 struct module *module_at(const void *address)
 {
-    struct module *module = last_module;
-    while (module && (uintptr_t)address - (uintptr_t)module->mapping.extent.start >=
-                         module->mapping.extent.size)
-        module = module->previous;
-    return module;
+    char *extent = (char *)extents_find(address);
+    return extent ? (void *)(extent - offsetof(struct module, mapping.extent)) : NULL;
 }
 
 bool module_next_line(const struct module *module, struct span *rest, struct line *line)

@@ -18,6 +18,7 @@ struct module {
     enum state state;
     struct span records;
     struct mapping mapping;
+    struct span *covered; /* the extent of a withdrawn module with the same mapping */
     struct identity identity;
     unsigned flags;
 
@@ -31,7 +32,10 @@ struct module {
 #define KIND_HOOK ((hsrts_kind)0)
 
 struct entry {
-    struct entry *next, *next_owned;
+    struct entry *next_owned;
+    struct entry *older, *newer; /* a ring of those with this kind and name */
+    struct entry *next_name;     /* in the bucket, which holds the oldest of each ring */
+    uint64_t serial;             /* rises with each entry that is added */
     struct module *owner;
     hsrts_kind kind;
     const char *name, *detail, *doc;
@@ -45,6 +49,8 @@ struct module *module_add(const char *name, const char *file);
 void module_withdraw(struct module *module);
 void module_remove(struct module *module);
 struct module *module_first(void);
+/* Lets module_at find it, once it is mapped. */
+hsrts_status module_note_mapping(struct module *module);
 struct module *module_at(const void *address);
 /* The next line that is the module's own. */
 bool module_next_line(const struct module *module, struct span *rest, struct line *line);
@@ -57,6 +63,8 @@ struct entry *entry_add(struct module *owner, hsrts_kind kind, const char *name,
                         const char *doc);
 /* The first entry of that kind and name after `after`, which may be NULL; oldest first. */
 struct entry *entry_find(hsrts_kind kind, const char *name, const struct entry *after);
+/* How many entries were ever taken away. While it stands still, pointers to entries stay good. */
+uint64_t entries_removed(void);
 /* Takes away the entries that a module gained after `mark`, its `last_entry` at some time. */
 void entries_truncate(struct module *module, struct entry **mark);
 
