@@ -14,7 +14,7 @@ trap 'rm -rf "$SCRATCH"' EXIT
 cd "$SCRATCH"
 cc -O2 -D_GNU_SOURCE "$ROOT/bench/race.c" -o race
 
-# race ROUNDS COMMAND... [--vs COMMAND...]...: sets MS to each command's median milliseconds.
+# race [--cpu] ROUNDS COMMAND... [--vs COMMAND...]...: sets MS to each command's median milliseconds.
 race() {
     local medians
     medians=$("$SCRATCH/race" "$@")

@@ -22,12 +22,12 @@ done
 # The linker does nothing here, and the output that is read back is the one made above.
 echo 'int main(void) { return 0; }' | cc -xc - -o nothing
 export SOFLAV_LD=$PWD/nothing
-table 'The wrapper over a linker that does nothing (ms)' Arguments 'Linker alone' Wrapped 'Added'
+table 'The wrapper over a linker that does nothing (ms of processor time)' Arguments 'Linker alone' Wrapped 'Added'
 for count in 10 800 100000; do
     seq $((count / 2)) | sed 's,.*,-L/usr/lib/package&\n-lpackage&,' >arguments
     mapfile -t words <arguments
     ((count < 10000)) || words=(@arguments)
-    race $((count < 10000 ? 1000 : 20)) "$SOFLAV_LD" "${words[@]}" \
+    race --cpu $((count < 10000 ? 1000 : 20)) "$SOFLAV_LD" "${words[@]}" \
         --vs "$BUNDLED/bin/ld" "${words[@]}" --flavour=thr -o app
     row "$count" "${MS[@]}" "$(awk "BEGIN { print ${MS[1]} - ${MS[0]} }")"
 done

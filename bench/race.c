@@ -1,11 +1,14 @@
-/* race ROUNDS COMMAND... [--vs COMMAND...]...
+/* race [--cpu] ROUNDS COMMAND... [--vs COMMAND...]...
  * Runs the commands in turn, round after round, and prints the median milliseconds of each on one
- * line. Taking turns spreads the machine's noise evenly over them. Their output is discarded. */
+ * line. Taking turns spreads the machine's noise evenly over them. Their output is discarded.
+ * --cpu counts processor time, their children's included, in place of elapsed time. */
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,8 +18,14 @@ enum {
     ROUND_LIMIT = 5000
 };
 
+static bool counts_cpu;
+
 static double now(void)
 {
+    struct rusage used;
+    if (counts_cpu && getrusage(RUSAGE_CHILDREN, &used) == 0)
+        return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e3 +
+               (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e3;
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
@@ -46,6 +55,9 @@ static int compare_times(const void *a, const void *b)
 int main(int argc, char **argv)
 {
     static double times[COMMAND_LIMIT][ROUND_LIMIT];
+    counts_cpu = argc > 1 && strcmp(argv[1], "--cpu") == 0;
+    argc -= counts_cpu;
+    argv += counts_cpu;
     long rounds = argc > 2 ? strtol(argv[1], NULL, 10) : 0;
     if (rounds < 1 || rounds > ROUND_LIMIT)
         return 2;
