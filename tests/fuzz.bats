@@ -46,6 +46,14 @@ section() {
     address=$((16#$address)) offset=$((16#$offset))
 }
 
+# section_header FILE NAME: its offset in a 64-bit file.
+section_header() {
+    local table index
+    table=$(readelf -h "$1" | sed -n 's/.*Start of section headers: *\([0-9]*\).*/\1/p')
+    index=$(readelf -SW "$1" | sed -n "s/.*\[ *\([0-9]*\)\] $2 .*/\1/p")
+    echo $((table + index * 64))
+}
+
 # replay NAME FILE: one input, as it is.
 replay() {
     ln -s "$BATS_FILE_TMPDIR/world" .
@@ -65,9 +73,7 @@ replay() {
 @test "a dynamic section that its section header cuts short is not moved" {
     cc -shared -fPIC -nostdlib -xc - -o short <<<'int f(void) { return 1; }' \
         -Wl,-z,noseparate-code,-z,norelro,--spare-dynamic-tags=60000
-    table=$(readelf -h short | sed -n 's/.*Start of section headers: *\([0-9]*\).*/\1/p')
-    index=$(readelf -SW short | sed -n 's/.*\[ *\([0-9]*\)\] .dynamic .*/\1/p')
-    poke short $((table + index * 64 + 32)) 8 80
+    poke short $(($(section_header short .dynamic) + 32)) 8 80
     replay edit short
 }
 
@@ -97,4 +103,14 @@ END
         <<<'int main(void) { return 0; }'
     run -0 soflav bundle --fuse -o fused app
     assert_output --regexp 'repeated.*unwind tables'
+}
+
+@test "a module whose sections overlap is damaged" {
+    cp "$BATS_FILE_TMPDIR/seeds/module/shapes" shapes.so
+    run -0 soflav module info ./shapes.so
+    header=$(section_header shapes.so .text)
+    poke shapes.so $((header + 24)) 8 0
+    poke shapes.so $((header + 32)) 8 "$(stat -c %s shapes.so)"
+    run -1 soflav module info ./shapes.so
+    assert_output --partial 'truncated or damaged'
 }

@@ -198,13 +198,15 @@ hsrts_status image_open(struct image *image, const char *path, bool whole)
 hsrts_status image_digest(struct image *image, uint64_t *digest)
 {
     struct image_file *file = image->file;
+    size_t unread = file->size; /* sections that overlap would take quadratic time and memory */
     for (const ElfW(Shdr) *at = file->sections; at < file->sections + file->header->e_shnum; at++) {
         /* strip may renumber the sections that dynamic symbols name. */
         if (!(at->sh_flags & SHF_ALLOC) || at->sh_type == SHT_NOBITS || at->sh_type == SHT_DYNSYM)
             continue;
         const void *bytes = file_read(file, at->sh_offset, at->sh_size);
-        if (!bytes)
+        if (!bytes || at->sh_size > unread)
             return fail_damaged(file);
+        unread -= at->sh_size;
         *digest = digest_add(*digest, bytes, at->sh_size);
     }
     return HSRTS_OK;

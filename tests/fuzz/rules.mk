@@ -5,9 +5,9 @@ FUZZ_NAMES := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ ?= $(FUZZ_NAMES)
 FUZZ_SECONDS ?= 600
 FUZZ_HOME := $(BUILD)/fuzz
-# The fuser's canvas is small, as ASan would spend its time on 2 GiB and nothing would reach the end.
+# The fuser gets a canvas of 4 MiB, which its seeds must fit: ASan would spend its time on 2 GiB.
 FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined \
-	-fno-sanitize-recover=all -fsanitize-ignorelist=tests/fuzz/ignored.txt -DCANVAS_LIMIT=0x100000
+	-fno-sanitize-recover=all -fsanitize-ignorelist=tests/fuzz/ignored.txt -DCANVAS_LIMIT=0x400000
 
 .PHONY: fuzz fuzzers $(FUZZ_NAMES:%=fuzz-%)
 
