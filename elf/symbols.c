@@ -145,6 +145,16 @@ bool symbol_is_export(const struct symbol *symbol)
            (symbol->visibility == STV_DEFAULT || symbol->visibility == STV_PROTECTED);
 }
 
+bool symbol_name_is_mark(const char *name)
+{
+    static const char *const names[] = {"_end",          "_edata",      "__bss_start", "__end__",
+                                        "__bss_start__", "__bss_end__", "_bss_end__"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 GElf_Word symbols_hash(const char *name)
 {
     GElf_Word hash = 5381;

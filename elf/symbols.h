@@ -40,6 +40,8 @@ void symbols_free(struct symbols *symbols);
 struct symbol symbols_at(const struct symbols *symbols, size_t index);
 /* Whether other files can bind to it. */
 bool symbol_is_export(const struct symbol *symbol);
+/* Whether it is one of the marks, such as _end, that linkers define in every file. */
+bool symbol_name_is_mark(const char *name);
 
 GElf_Word symbols_hash(const char *name);
 /* The index of the first export called `name` after index `after`, or 0. Start with 0, and pass

@@ -24,12 +24,12 @@ static bool build_open(struct abi_build *build, const char *file, const struct a
 /* Some linkers export their own marks, and a symbol for each version node. */
 static bool is_linker_made(const struct symbol *symbol)
 {
-    static const char *const marks[] = {"_init",  "_fini",   "_end",       "_edata",
-                                        "_etext", "__etext", "__bss_start"};
+    static const char *const marks[] = {"_init", "_fini", "_etext", "__etext"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (text_equal(symbol->name, marks[i]))
             return true;
-    return symbol->section == SHN_ABS && text_equal(symbol->name, symbol->version);
+    return symbol_name_is_mark(symbol->name) ||
+           (symbol->section == SHN_ABS && text_equal(symbol->name, symbol->version));
 }
 
 static int compare_exports(const void *left, const void *right)

@@ -26,17 +26,6 @@ struct definitions {
     unsigned char *tied; /* the kinds of tie so far, for each pair of nodes */
 };
 
-/* Linkers define these in every file. */
-static bool is_linkers_own(const char *name)
-{
-    static const char *const names[] = {"_end",          "_edata",      "__bss_start", "__end__",
-                                        "__bss_start__", "__bss_end__", "_bss_end__"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(name, names[i]))
-            return true;
-    return false;
-}
-
 static void tie(struct definitions *table, size_t first, size_t second, enum tie_kind kind)
 {
     struct graph *graph = table->graph;
@@ -72,7 +61,7 @@ static void add_definition(struct definitions *table, struct definition added)
         if (slot->hash != added.hash)
             continue;
         struct symbol old = symbol_of(table, slot), new = symbol_of(table, &added);
-        if (!symbol_is_export(&new) || is_linkers_own(new.name))
+        if (!symbol_is_export(&new) || symbol_name_is_mark(new.name))
             return;
         if (!symbol_is_export(&old) || strcmp(old.name, new.name) != 0)
             continue;

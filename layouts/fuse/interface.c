@@ -83,7 +83,7 @@ static void export_c_names(struct interface *interface, struct parts *parts, str
     for (size_t i = 1; i < symbols->count; i++) {
         struct symbol symbol = symbols_at(symbols, i);
         if (symbol_is_export(&symbol) && !(is_client && is_haskell_name(symbol.name)) &&
-            parts_find_own(parts, member, i))
+            !symbol_name_is_mark(symbol.name) && parts_find_own(parts, member, i))
             export_symbol(interface, member, i);
     }
     for (size_t i = 0; i < symbols->versions.count; i++)
