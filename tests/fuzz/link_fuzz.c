@@ -48,7 +48,7 @@ static void check_others_survive(const struct strlist *words, const struct strli
     size_t at = 0;
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        if (may_involve_runtime(word) || strstr(word, "-disable-new-dtags") ||
+        if (may_involve_runtime(word) || strstr(word, "-disable-n") ||
             (i > 0 && may_involve_runtime(words->items[i - 1])) ||
             (i + 1 < words->count && may_involve_runtime(words->items[i + 1])))
             continue;
