@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "ldwrap/ghc_flags.h"
 #include "ldwrap/plan.h"
+#include "tests/unit/ghc_family.h"
 
 /* The world is the layout /rts and nothing else. */
 static bool is_file(const char *path)
@@ -16,23 +17,6 @@ static bool is_file(const char *path)
 static const struct flavour *flavour_of_file(const struct family *family, const char *path)
 {
     return is_file(path) ? &family->flavours[text_after(path, "/rts/thr/") != NULL] : NULL;
-}
-
-static struct family family_like_ghc(void)
-{
-    struct family family = {
-        .directory = xstrdup("/rts"),
-        .name = xstrdup("HSrts"),
-        .soname = xstrdup("libHSrts-ghc9.so"),
-        .default_name = xstrdup("vanilla"),
-        .needs_threads = xstrdup("needs.so"),
-        .clients = xstrdup("libHS*-ghc9.so"),
-        .stock_directory = xstrdup("/ghc/rts"),
-    };
-    family_add_flavour(&family, "vanilla")->stock_name = xstrdup("libHSrts-ghc9.so");
-    family_add_flavour(&family, "thr")->stock_name = xstrdup("libHSrts_thr-ghc9.so");
-    family_add_flavour(&family, "thr_debug");
-    return family;
 }
 
 /* Judged without the parser: no way to involve the runtime lacks all of these. */

@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "ldwrap/plan.h"
+#include "tests/unit/ghc_family.h"
 
 #define FORCED(files) "--push-state -Bdynamic --no-as-needed " files " --pop-state"
 #define DEFAULT "--enable-new-dtags -rpath /rts/. "
@@ -27,27 +28,10 @@ static const struct flavour *no_flavour(const struct family *family, const char 
     return NULL;
 }
 
-static struct family ghc_family(void)
-{
-    struct family family = {
-        .directory = xstrdup("/rts"),
-        .name = xstrdup("HSrts"),
-        .soname = xstrdup("libHSrts-ghc9.so"),
-        .default_name = xstrdup("vanilla"),
-        .needs_threads = xstrdup("needs.so"),
-        .clients = xstrdup("libHS*-ghc9.so"),
-        .stock_directory = xstrdup("/ghc/rts"),
-    };
-    family_add_flavour(&family, "vanilla")->stock_name = xstrdup("libHSrts-ghc9.so");
-    family_add_flavour(&family, "thr")->stock_name = xstrdup("libHSrts_thr-ghc9.so");
-    family_add_flavour(&family, "thr_debug");
-    return family;
-}
-
 /* `expected` is the new line, "unchanged", or the start of the error. */
 static void expect(const char *line, const char *expected)
 {
-    AUTO_FAMILY struct family family = ghc_family();
+    AUTO_FAMILY struct family family = family_like_ghc();
     struct link_context context = {&family, NULL, no_file, no_flavour};
     AUTO_STRLIST struct strlist words = {0};
     strlist_add_words(&words, line, " ");
