@@ -1,5 +1,5 @@
-# `make fuzz` runs each tests/fuzz/NAME_fuzz.c under libFuzzer, ASan and UBSan for FUZZ_SECONDS.
-# FUZZ picks some by name, and -j runs them side by side.
+# `make fuzz` runs each tests/fuzz/NAME_fuzz.c under libFuzzer, ASan and UBSan for FUZZ_SECONDS of
+# processor time. FUZZ picks some by name, and -j runs them side by side.
 
 FUZZ_NAMES := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ ?= $(FUZZ_NAMES)
