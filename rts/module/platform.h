@@ -1,5 +1,5 @@
-/* All that modules need from the operating system: posix.c or windows.c. Failures are recorded with
- * report_fail, and name the file. */
+/* All that modules need from the operating system: posix*.c or windows.c. Failures are recorded
+ * with report_fail, and name the file. */
 #ifndef RTS_MODULE_PLATFORM_H
 #define RTS_MODULE_PLATFORM_H
 
