@@ -201,6 +201,18 @@ static int flush(const char *path)
     return cause;
 }
 
+static int start_writing(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    int fd = place->level && kind == FTW_F && S_ISREG(status->st_mode)
+                 ? open(path, O_RDONLY | O_CLOEXEC)
+                 : -1;
+    if (fd >= 0) {
+        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        close(fd);
+    }
+    return 0;
+}
+
 static int flush_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)place;
@@ -212,6 +224,8 @@ bool stage_commit(struct stage *stage, struct error *error)
     enum {
         OPEN_DIRECTORIES = 16
     };
+    /* A tree's files go to the disk together, so that only the first flush has long to wait. */
+    nftw(stage->path, start_writing, OPEN_DIRECTORIES, FTW_PHYS);
     /* Otherwise a crash could keep the rename and lose the contents. */
     int cause = nftw(stage->path, flush_entry, OPEN_DIRECTORIES, FTW_PHYS | FTW_DEPTH);
     if (cause) {
