@@ -64,19 +64,24 @@ static int retarget(struct cli *cli, int argc, char **argv)
     struct error error;
     AUTO_FAMILY struct family family = {0};
     AUTO_CATALOGUE struct catalogue catalogue = {0};
+    AUTO_BINDINGS struct bindings bindings = {0};
     if (!cli_load_family(cli, &family, &error))
         return cli_fail(&error);
+    struct loader *loader =
+        loader_new(&(struct loader_environment){.library_path = getenv("LD_LIBRARY_PATH")});
     batch.request = (struct retarget_request){.flavour = argv[optind],
                                               .catalogue = &catalogue,
+                                              .loader = loader,
+                                              .bindings = &bindings,
                                               .family = &family,
                                               .order = order,
                                               .databases = getenv("GHC_PACKAGE_PATH"),
-                                              .family_is_forced = cli->layout != NULL,
-                                              .library_path = getenv("LD_LIBRARY_PATH")};
+                                              .family_is_forced = cli->layout != NULL};
     AUTO_STRLIST struct strlist files = {0};
     strlist_add_vector(&files, argv + optind + 1);
     for (bool progress = true; files.count;)
         progress = retarget_round(&batch, &files, !progress);
+    loader_free(loader);
     return batch.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -41,6 +41,12 @@ struct mapped *bindings_file(struct bindings *bindings, const struct dso *dso)
     return file;
 }
 
+struct mapped *bindings_path(struct bindings *bindings, const char *path)
+{
+    struct dso named = {.path = (char *)path};
+    return stat(path, &named.status) == 0 ? bindings_file(bindings, &named) : NULL;
+}
+
 static void file_free(struct mapped *file)
 {
     symbols_free(&file->symbols);

@@ -42,6 +42,8 @@ struct bindings {
 
 /* `dso` is one of a link map's, or any other that was opened. Never NULL. */
 struct mapped *bindings_file(struct bindings *bindings, const struct dso *dso);
+/* The same for the file at a path, or NULL if there is none. */
+struct mapped *bindings_path(struct bindings *bindings, const char *path);
 /* Unmaps a file, so that a tree of any size can be walked. */
 void bindings_forget(struct bindings *bindings, const struct dso *dso);
 void bindings_free(struct bindings *bindings);

@@ -63,6 +63,10 @@ struct loader;
 
 struct loader *loader_new(const struct loader_environment *environment);
 void loader_free(struct loader *loader);
+/* Changes LD_LIBRARY_PATH, which may be NULL, for the maps that are started from now on. */
+void loader_set_library_path(struct loader *loader, const char *library_path);
+/* Says that a file has been replaced. Maps that were made before stay valid. */
+void loader_forget(struct loader *loader, const struct dso *dso);
 
 /* What starting a program loads. A library is taken as opened by a host that has nothing else.
  * Fails only if the file itself cannot be read; a missing dependency is an object with no path. */

@@ -16,8 +16,8 @@ bool order_needed(const struct link_map *map, const struct family *family, struc
 
 struct order_request {
     const struct family *family;
-    const char *library_path; /* LD_LIBRARY_PATH, for finding dependencies; may be NULL */
-    const char *databases;    /* more of GHC's package databases, colon-separated; may be NULL */
+    struct loader *loader; /* finds the dependencies */
+    const char *databases; /* more of GHC's package databases, colon-separated; may be NULL */
     bool keep_runpath;
 };
 

@@ -96,9 +96,8 @@ static bool subject_retarget(const struct subject *subject, struct retarget_resu
 static bool subject_order(const struct subject *subject, const struct retarget_request *request,
                           struct retarget_result *result, struct error *error)
 {
-    struct order_request order = {.family = subject->family,
-                                  .library_path = request->library_path,
-                                  .databases = request->databases};
+    struct order_request order = {
+        .family = subject->family, .loader = request->loader, .databases = request->databases};
     return !request->order || order_file(&order, subject->dso.path, &result->ordered, error) ||
            fail_within(error, "it has flavour %s, but its libraries could not be ordered",
                        subject->flavour->name);
@@ -107,21 +106,21 @@ static bool subject_order(const struct subject *subject, const struct retarget_r
 bool retarget_file(const struct retarget_request *request, const char *path,
                    struct retarget_result *result, struct error *error)
 {
-    struct subject subject = {.catalogue = request->catalogue};
+    struct subject subject = {.catalogue = request->catalogue, .bindings = request->bindings};
     *result = (struct retarget_result){0};
     if (!dso_open(&subject.dso, path, DSO_MAPPED, error))
         return false;
-    /* A loader remembers what it has read, and the file before this one may have changed that. */
-    struct loader *loader =
-        loader_new(&(struct loader_environment){.library_path = request->library_path});
-    bool done = subject_load(&subject, loader, error) && choose_flavour(&subject, request, error) &&
-                subject_retarget(&subject, result, error) &&
-                subject_order(&subject, request, result, error);
+    bool done = subject_load(&subject, request->loader, error) &&
+                choose_flavour(&subject, request, error) &&
+                subject_retarget(&subject, result, error);
+    if (result->changed)
+        loader_forget(request->loader, &subject.dso);
+    bindings_forget(request->bindings, &subject.dso);
+    done = done && subject_order(&subject, request, result, error);
     result->family = subject.family;
     result->flavour = subject.flavour;
     link_map_free(&subject.map);
     free(subject.origin);
     dso_close(&subject.dso);
-    loader_free(loader);
     return done || fail_within(error, "cannot retarget %s", path);
 }

@@ -3,14 +3,18 @@
 #ifndef SOFLAV_LAYOUTS_RETARGET_H
 #define SOFLAV_LAYOUTS_RETARGET_H
 
+#include "elf/bindings.h"
 #include "flavours/catalogue.h"
 
 struct retarget_request {
     const char *flavour;
+    /* These three remember what they have read, from one file to the next. */
     struct catalogue *catalogue;
+    struct loader *loader;
+    struct bindings *bindings;
+
     const struct family *family; /* for a file whose search path names no layout */
     bool family_is_forced;       /* and for every other file too */
-    const char *library_path;    /* LD_LIBRARY_PATH, for finding dependencies; may be NULL */
     bool order;                  /* also order its libraries for a faster start */
     const char *databases;       /* GHC_PACKAGE_PATH, for the ordering; may be NULL */
 };

@@ -50,9 +50,12 @@ void speed_order_output(const struct plan *plan, const struct family *family)
         !is_worth_ordering(plan->output, family))
         return;
     /* Other build systems own their RUNPATH text: CMake's install looks for it. */
-    struct order_request request = {
-        .family = family, .databases = getenv(DATABASES_VARIABLE), .keep_runpath = !plan->from_ghc};
+    struct order_request request = {.family = family,
+                                    .loader = loader_new(&(struct loader_environment){0}),
+                                    .databases = getenv(DATABASES_VARIABLE),
+                                    .keep_runpath = !plan->from_ghc};
     bool changed;
     struct error ignored;
     order_file(&request, plan->output, &changed, &ignored);
+    loader_free(request.loader);
 }

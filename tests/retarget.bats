@@ -72,6 +72,15 @@ records() {
     assert_equal "$(stat -c '%i %y' app)" "$before"
 }
 
+@test "a file that has just changed is read again, under each of its names" {
+    soflav cc -shared "$PARTS/foo.o" -Wl,--flavour=thr,-soname,libfoo.so -o libfoo.so.1
+    ln -s libfoo.so.1 libfoo.so
+    soflav cc "$PARTS/main.o" -L. -lfoo -Wl,-rpath,'$ORIGIN',--flavour=thr -o app
+    run -0 soflav retarget debug app libfoo.so.1 libfoo.so
+    assert_output "$(printf '%s\n' 'libfoo.so.1: now debug' 'libfoo.so: already debug' 'app: now debug')"
+    runs_on debug ./app
+}
+
 @test "every old flavour leaves the search path, even a deleted one, and the user's entries stay" {
     cp -a "$BUNDLED" copy
     cc "$PARTS/main.o" "${FOO[@]}" -Wl,-rpath,"$PWD/copy/l:\$ORIGIN/a b::$PWD/copy:$BUNDLED/thr" -o app

@@ -39,15 +39,18 @@ void files_init(struct files *files, const char *root)
 
 static void file_free(void *pointer)
 {
-    struct file *file = pointer;
-    dso_close(&file->dso);
-    free(file->damage);
-    free(file);
+    for (struct file *file = pointer, *older; file; file = older) {
+        older = file->older;
+        dso_close(&file->dso);
+        free(file->damage);
+        free(file);
+    }
 }
 
 void files_free(struct files *files)
 {
-    table_free(&files->by_path, file_free);
+    table_free(&files->by_identity, file_free);
+    table_free(&files->by_path, NULL);
     table_free(&files->directories, NULL);
     table_free(&files->real_directories, free);
     free(files->root);
@@ -156,6 +159,12 @@ static void read_damaged(struct file *file, const char *outside)
     close(fd);
 }
 
+static void identify(struct file *file, const struct stat *status)
+{
+    snprintf(file->identity, sizeof file->identity, "%jx:%jx", (uintmax_t)status->st_dev,
+             (uintmax_t)status->st_ino);
+}
+
 static struct file *file_read(const struct files *files, const char *path)
 {
     struct file *file = XCNEW(struct file);
@@ -167,8 +176,7 @@ static struct file *file_read(const struct files *files, const char *path)
         error_format(&error, errno, "%s (inside %s)", path, files->root);
     } else if (dso_open(&file->dso, outside, DSO_READ, &error)) {
         dso_detach(&file->dso);
-        snprintf(file->identity, sizeof file->identity, "%jx:%jx",
-                 (uintmax_t)file->dso.status.st_dev, (uintmax_t)file->dso.status.st_ino);
+        identify(file, &file->dso.status);
         return file;
     } else if (errno == ENOENT) {
         file->open_errno = ENOENT;
@@ -182,9 +190,23 @@ static struct file *file_read(const struct files *files, const char *path)
 const struct file *files_open(struct files *files, const char *path)
 {
     void **slot = table_slot(&files->by_path, path);
-    if (!*slot)
-        *slot = file_read(files, path);
-    return *slot;
+    struct file *file = *slot;
+    if (file && !file->is_stale)
+        return file;
+    *slot = file = file_read(files, path);
+    void **newest = table_slot(&files->by_identity, file->identity);
+    file->older = *newest;
+    *newest = file;
+    return file;
+}
+
+void files_forget(struct files *files, const struct dso *dso)
+{
+    struct file key;
+    identify(&key, &dso->status);
+    for (struct file *file = table_get(&files->by_identity, key.identity); file && !file->is_stale;
+         file = file->older)
+        file->is_stale = true;
 }
 
 bool files_is_directory(struct files *files, const char *path)

@@ -7,8 +7,9 @@
 #include "elf/loader/table.h"
 
 struct files {
-    char *root; /* absolute and resolved; NULL for the real one */
-    char *cwd;  /* inside the root */
+    char *root;               /* absolute and resolved; NULL for the real one */
+    char *cwd;                /* inside the root */
+    struct table by_identity; /* the newest reading of each file; it owns the older ones */
     struct table by_path, directories, real_directories;
 };
 
@@ -17,12 +18,16 @@ struct file {
     char *damage;   /* why it cannot be read as ELF, with its name; NULL if `dso` is valid */
     struct dso dso; /* detached. If it is damaged: only what there is of e_ident and e_machine */
     char identity[sizeof(dev_t) * 2 + sizeof(ino_t) * 2 + 2]; /* device and inode, as a key */
+    struct file *older; /* the same file, read before under this or another name */
+    bool is_stale;      /* its name is to be read again */
 };
 
 void files_init(struct files *files, const char *root);
 void files_free(struct files *files);
 
 const struct file *files_open(struct files *files, const char *path);
+/* Makes every name that led to this file be read again. */
+void files_forget(struct files *files, const struct dso *dso);
 bool files_is_directory(struct files *files, const char *path);
 /* A regular file's contents and a NUL. NULL, with errno, if it cannot be read or is over 64 MiB. */
 char *files_read(const struct files *files, const char *path, size_t *size);

@@ -27,6 +27,17 @@ void loader_free(struct loader *loader)
     free(loader);
 }
 
+void loader_set_library_path(struct loader *loader, const char *library_path)
+{
+    free(loader->library_path);
+    loader->library_path = text_copy(library_path);
+}
+
+void loader_forget(struct loader *loader, const struct dso *dso)
+{
+    files_forget(&loader->files, dso);
+}
+
 const char *found_by_name(enum found_by found_by)
 {
     static const char *const names[] = {

@@ -25,16 +25,12 @@ static bool map_has_file(const struct link_map *map, const struct dso *dso)
 static bool loads_same_files(const struct order_request *request, const char *trial,
                              const struct link_map *before)
 {
-    struct loader *loader =
-        loader_new(&(struct loader_environment){.library_path = request->library_path});
-    struct link_map after = {0};
+    AUTO_LINK_MAP struct link_map after = {0};
     struct error ignored;
-    bool same = loader_start(loader, trial, &after, &ignored) && after.count == before->count &&
-                map_is_complete(&after);
+    bool same = loader_start(request->loader, trial, &after, &ignored) &&
+                after.count == before->count && map_is_complete(&after);
     for (size_t i = 1; same && i < before->count; i++)
         same = map_has_file(&after, before->objects[i]->dso);
-    link_map_free(&after);
-    loader_free(loader);
     return same;
 }
 
@@ -59,6 +55,7 @@ static bool order_loaded(const struct order_request *request, const char *path,
         return false;
     if (!loads_same_files(request, trial, map))
         return true;
+    loader_forget(request->loader, map->objects[0]->dso);
     *changed = stage_keep_attributes(&stage, error) && stage_commit(&stage, error);
     return *changed;
 }
@@ -68,12 +65,7 @@ bool order_file(const struct order_request *request, const char *path, bool *cha
 {
     *changed = false;
     AUTO_FREE char *real = path_resolve(path);
-    struct loader *loader =
-        loader_new(&(struct loader_environment){.library_path = request->library_path});
-    struct link_map map = {0};
-    bool done = loader_start(loader, real, &map, error) &&
-                order_loaded(request, real, &map, changed, error);
-    link_map_free(&map);
-    loader_free(loader);
-    return done;
+    AUTO_LINK_MAP struct link_map map = {0};
+    return loader_start(request->loader, real, &map, error) &&
+           order_loaded(request, real, &map, changed, error);
 }

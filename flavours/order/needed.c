@@ -125,7 +125,7 @@ static size_t promote(const struct ordering *ordering, size_t *entries, size_t p
     for (size_t i = placed; i < ordering->count; i++)
         if (!marked[node_of(ordering, entries[i])])
             trial[next++] = entries[i];
-    if (!is_safe(ordering, trial, scene_count))
+    if (memcmp(entries, trial, size) != 0 && !is_safe(ordering, trial, scene_count))
         return 0;
     memcpy(entries, trial, size);
     return moved;

@@ -71,8 +71,7 @@ bool write_member(const struct bundle *bundle, const struct member *member, stru
 
 /* world.c: what the new files load. */
 struct world {
-    struct loader **loaders; /* one for each flavour */
-    size_t loader_count;
+    struct loader *loader;
     struct link_map *maps; /* each root under the first flavour, then under the second... */
     size_t count;
 };

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "layouts/bundle/plan.h"
 
-/* A loader that overrides the files' choices with a flavour, which may be NULL. */
-static struct loader *loader_for(const struct bundle *bundle, const struct flavour *flavour,
-                                 bool finds_outside)
+/* Overrides the files' choices with a flavour, which may be NULL. */
+static void override(struct loader *loader, const struct bundle *bundle,
+                     const struct flavour *flavour, bool finds_outside)
 {
     AUTO_STRLIST struct strlist search = {0};
     if (flavour)
@@ -16,23 +16,21 @@ static struct loader *loader_for(const struct bundle *bundle, const struct flavo
         strlist_add_vector(&search, bundle->outside.items);
     }
     AUTO_FREE char *joined = strlist_join(&search, ":");
-    return loader_new(&(struct loader_environment){.library_path = search.count ? joined : NULL,
-                                                   .is_baseline = true});
+    loader_set_library_path(loader, search.count ? joined : NULL);
 }
 
 static bool load_roots(struct world *world, const struct bundle *bundle, bool finds_outside,
                        struct error *error)
 {
     size_t flavours = bundle->family ? bundle->layout.flavour_count : 1;
-    world->loaders = XCNEWVEC(struct loader *, flavours);
+    world->loader = loader_new(&(struct loader_environment){.is_baseline = true});
     world->maps = XCNEWVEC(struct link_map, flavours * bundle->root_count);
     for (size_t i = 0; i < flavours; i++) {
-        struct loader *loader =
-            loader_for(bundle, bundle->family ? &bundle->layout.flavours[i] : NULL, finds_outside);
-        world->loaders[world->loader_count++] = loader;
+        override(world->loader, bundle, bundle->family ? &bundle->layout.flavours[i] : NULL,
+                 finds_outside);
         for (size_t root = 0; root < bundle->root_count; root++) {
             AUTO_FREE char *path = member_path(bundle, bundle->members[root]);
-            if (!loader_start(loader, path, &world->maps[world->count++], error))
+            if (!loader_start(world->loader, path, &world->maps[world->count++], error))
                 return false;
         }
     }
@@ -48,10 +46,8 @@ void world_free(struct world *world)
 {
     for (size_t i = 0; i < world->count; i++)
         link_map_free(&world->maps[i]);
-    for (size_t i = 0; i < world->loader_count; i++)
-        loader_free(world->loaders[i]);
     free(world->maps);
-    free(world->loaders);
+    loader_free(world->loader);
 }
 
 static bool is_inside(const struct bundle *bundle, const struct loaded *object)
@@ -77,9 +73,9 @@ static bool verify_map(const struct bundle *bundle, const struct link_map *map, 
     return true;
 }
 
-static bool verify_alone(const struct bundle *bundle, struct error *error)
+static bool verify_alone(struct loader *loader, const struct bundle *bundle, struct error *error)
 {
-    struct loader *loader = loader_for(bundle, NULL, false);
+    override(loader, bundle, NULL, false);
     bool sound = true;
     for (size_t i = 0; sound && i < bundle->count; i++) {
         AUTO_FREE char *path = member_path(bundle, bundle->members[i]);
@@ -87,14 +83,14 @@ static bool verify_alone(const struct bundle *bundle, struct error *error)
         sound = bundle->members[i]->is_fused ||
                 (loader_start(loader, path, &map, error) && verify_map(bundle, &map, error));
     }
-    loader_free(loader);
     return sound;
 }
 
 bool world_verify(const struct bundle *bundle, struct error *error)
 {
     AUTO_WORLD struct world world = {0};
-    bool sound = verify_alone(bundle, error) && load_roots(&world, bundle, false, error);
+    bool sound =
+        load_roots(&world, bundle, false, error) && verify_alone(world.loader, bundle, error);
     for (size_t i = 0; sound && i < world.count; i++)
         sound = verify_map(bundle, &world.maps[i], error);
     return sound;

@@ -6,8 +6,7 @@
 
 struct search {
     const struct subject *subject;
-    struct bindings bindings;
-    const struct mapped **flavours; /* one for each; NULL where that is damaged */
+    const struct mapped **flavours; /* one for each; NULL where that is missing */
 };
 
 static struct search search_begin(const struct subject *subject)
@@ -17,10 +16,7 @@ static struct search search_begin(const struct subject *subject)
                             .flavours = XCNEWVEC(const struct mapped *, family->flavour_count)};
     for (size_t i = 0; i < family->flavour_count; i++) {
         AUTO_FREE char *file = family_flavour_file(family, &family->flavours[i]);
-        AUTO_DSO struct dso dso = {0};
-        struct error ignored;
-        if (dso_open(&dso, file, DSO_READ, &ignored))
-            search.flavours[i] = bindings_file(&search.bindings, &dso);
+        search.flavours[i] = bindings_path(subject->bindings, file);
     }
     return search;
 }
@@ -29,7 +25,6 @@ static struct search search_begin(const struct subject *subject)
 
 static void search_end(struct search *search)
 {
-    bindings_free(&search->bindings);
     free(search->flavours);
 }
 
@@ -40,7 +35,7 @@ static bool flavour_supplies(const struct search *search, const struct flavour *
     return file && bindings_match(file, user, import, true);
 }
 
-static bool another_file_supplies(struct search *search, const struct mapped *user,
+static bool another_file_supplies(const struct search *search, const struct mapped *user,
                                   struct import import)
 {
     const struct subject *subject = search->subject;
@@ -48,7 +43,7 @@ static bool another_file_supplies(struct search *search, const struct mapped *us
         const struct loaded *object = subject->map.objects[i];
         if (!object->dso || needed_is_runtime(subject->family, object->name))
             continue;
-        const struct mapped *file = bindings_file(&search->bindings, object->dso);
+        const struct mapped *file = bindings_file(subject->bindings, object->dso);
         if (file != user && bindings_match(file, user, import, true))
             return true;
     }
@@ -56,7 +51,7 @@ static bool another_file_supplies(struct search *search, const struct mapped *us
 }
 
 /* The first flavour that has an import which only the runtime can supply, or NULL. */
-static const struct flavour *find_supplier(struct search *search, const struct mapped *user,
+static const struct flavour *find_supplier(const struct search *search, const struct mapped *user,
                                            struct import import)
 {
     const struct family *family = search->subject->family;
@@ -70,7 +65,7 @@ static const struct flavour *find_supplier(struct search *search, const struct m
 bool imports_use_runtime(const struct subject *subject)
 {
     AUTO_SEARCH struct search search = search_begin(subject);
-    const struct mapped *user = bindings_file(&search.bindings, &subject->dso);
+    const struct mapped *user = bindings_file(subject->bindings, &subject->dso);
     struct imports imports = bindings_imports(user);
     bool uses = false;
     for (size_t i = 0; !uses && i < imports.count; i++)
@@ -79,8 +74,8 @@ bool imports_use_runtime(const struct subject *subject)
     return uses;
 }
 
-static bool check_import(struct search *search, const struct mapped *user, struct import import,
-                         struct error *error)
+static bool check_import(const struct search *search, const struct mapped *user,
+                         struct import import, struct error *error)
 {
     const struct subject *subject = search->subject;
     if (flavour_supplies(search, subject->flavour, user, import))
@@ -103,7 +98,7 @@ bool imports_check(const struct subject *subject, struct error *error)
         const struct dso *dso = subject->map.objects[i]->dso;
         if (!dso || (i > 0 && !strlist_contains(&dso->needed, subject->family->soname)))
             continue;
-        const struct mapped *user = bindings_file(&search.bindings, dso);
+        const struct mapped *user = bindings_file(subject->bindings, dso);
         struct imports imports = bindings_imports(user);
         for (size_t j = 0; good && j < imports.count; j++)
             good = check_import(&search, user, imports.items[j], error);

@@ -3,6 +3,7 @@
 #ifndef SOFLAV_LAYOUTS_RETARGET_SUBJECT_H
 #define SOFLAV_LAYOUTS_RETARGET_SUBJECT_H
 
+#include "elf/bindings.h"
 #include "flavours/catalogue.h"
 
 struct subject {
@@ -10,6 +11,7 @@ struct subject {
     char *origin;        /* what $ORIGIN means in it */
     struct link_map map; /* what it loads before the edit */
     struct catalogue *catalogue;
+    struct bindings *bindings;
     const struct family *family;
     const struct flavour *flavour;
 };
