@@ -2,8 +2,8 @@
 #include "elf/startup.h"
 
 #include "base/alloc.h"
+#include "base/table.h"
 #include "elf/bindings.h"
-#include "elf/loader/table.h"
 #include "elf/relocations.h"
 
 /* A look-up's answer depends on what it is for, so the loader's cache tells these apart. */

@@ -7,17 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <uthash.h>
 
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
-
-/* By resolved path and not by inode, as each hard link has an $ORIGIN of its own. */
-struct tree_place {
-    char *path;
-    UT_hash_handle hh;
-};
 
 static void add_problem(struct tree *tree, const char *path, int errnum)
 {
@@ -46,13 +39,10 @@ static void add_file(struct tree *tree, const char *path)
     if (!may_load(tree, path))
         return;
     AUTO_FREE char *real = path_resolve(path);
-    struct tree_place *place;
-    HASH_FIND_STR(tree->seen, real, place);
-    if (place)
+    void **seen = table_slot(&tree->seen, real);
+    if (*seen)
         return;
-    place = XCNEW(struct tree_place);
-    place->path = xstrdup(real);
-    HASH_ADD_KEYPTR(hh, tree->seen, place->path, strlen(real), place);
+    *seen = tree;
     strlist_add(&tree->files, path);
 }
 
@@ -91,14 +81,7 @@ void tree_walk(struct tree *tree, const char *directory, const char *landmark, b
 
 void tree_free(struct tree *tree)
 {
-    struct tree_place *place = tree->seen;
-    HASH_CLEAR(hh, tree->seen);
-    while (place) {
-        struct tree_place *next = place->hh.next;
-        free(place->path);
-        free(place);
-        place = next;
-    }
+    table_free(&tree->seen, NULL);
     strlist_free(&tree->files);
     strlist_free(&tree->directories);
     strlist_free(&tree->problems);

@@ -4,12 +4,13 @@
 #define SOFLAV_ELF_TREE_H
 
 #include "base/strlist.h"
+#include "base/table.h"
 
 struct tree {
     struct strlist files;       /* in name order; then those that only a link leads to */
     struct strlist directories; /* those that hold a file called `landmark` */
     struct strlist problems;    /* a message for each place that could not be read */
-    struct tree_place *seen;
+    struct table seen;          /* by resolved path, as each hard link has an $ORIGIN of its own */
 };
 
 /* Adds what no earlier walk has. Below `directory`, a link to a directory is never followed, and a

@@ -1,7 +1,6 @@
 #include "flavours/catalogue.h"
 
 #include <string.h>
-#include <uthash.h>
 
 #include "base/alloc.h"
 #include "base/path.h"
@@ -9,39 +8,11 @@
 #include "elf/search_path.h"
 #include "flavours/manifest.h"
 
-struct catalogue_directory {
-    char *path;
-    const struct family *family; /* NULL for a place in no layout */
+/* What a directory is. */
+struct place {
+    const struct family *family; /* NULL if it is in no layout */
     const struct flavour *flavour;
-    UT_hash_handle hh;
 };
-
-/* The table's entry for `path`, which is made if there is none. */
-static struct catalogue_directory *table_enter(struct catalogue_directory **table, const char *path,
-                                               bool *is_new)
-{
-    struct catalogue_directory *entry;
-    HASH_FIND_STR(*table, path, entry);
-    *is_new = !entry;
-    if (!entry) {
-        entry = XCNEW(struct catalogue_directory);
-        entry->path = xstrdup(path);
-        HASH_ADD_KEYPTR(hh, *table, entry->path, strlen(path), entry);
-    }
-    return entry;
-}
-
-static void table_free(struct catalogue_directory *table)
-{
-    struct catalogue_directory *entry = table;
-    HASH_CLEAR(hh, table);
-    while (entry) {
-        struct catalogue_directory *next = entry->hh.next;
-        free(entry->path);
-        free(entry);
-        entry = next;
-    }
-}
 
 const struct family *catalogue_take(struct catalogue *catalogue, struct family *family)
 {
@@ -62,8 +33,8 @@ const struct family *catalogue_add(struct catalogue *catalogue, const char *dire
     return manifest_load(&family, directory, error) ? catalogue_take(catalogue, &family) : NULL;
 }
 
-/* Fills in the entry if `layout`, which is its directory or the parent, has a flavour there. */
-static bool place_in_layout(struct catalogue *catalogue, struct catalogue_directory *entry,
+/* Fills in `entry` if `layout`, which is `path` or its parent, has a flavour at `path`. */
+static bool place_in_layout(struct catalogue *catalogue, struct place *entry, const char *path,
                             const char *layout)
 {
     AUTO_FREE char *manifest = path_join(layout, MANIFEST_NAME);
@@ -72,7 +43,7 @@ static bool place_in_layout(struct catalogue *catalogue, struct catalogue_direct
         path_exists(manifest) ? catalogue_add(catalogue, layout, &ignored) : NULL;
     for (size_t i = 0; family && i < family->flavour_count; i++) {
         AUTO_FREE char *directory = family_flavour_directory(family, &family->flavours[i]);
-        if (path_same_file(directory, entry->path)) {
+        if (path_same_file(directory, path)) {
             entry->family = family;
             entry->flavour = &family->flavours[i];
             return true;
@@ -84,13 +55,15 @@ static bool place_in_layout(struct catalogue *catalogue, struct catalogue_direct
 const struct family *catalogue_directory(struct catalogue *catalogue, const char *directory,
                                          const struct flavour **flavour)
 {
-    bool is_new;
-    struct catalogue_directory *entry =
-        table_enter(&catalogue->directories, *directory ? directory : ".", &is_new);
-    if (is_new && !place_in_layout(catalogue, entry, entry->path)) {
-        AUTO_FREE char *parent = path_join(entry->path, "..");
-        place_in_layout(catalogue, entry, parent);
+    const char *path = *directory ? directory : ".";
+    void **slot = table_slot(&catalogue->directories, path);
+    if (!*slot) {
+        *slot = XCNEW(struct place);
+        AUTO_FREE char *parent = path_join(path, "..");
+        if (!place_in_layout(catalogue, *slot, path, path))
+            place_in_layout(catalogue, *slot, path, parent);
     }
+    const struct place *entry = *slot;
     if (flavour)
         *flavour = entry->flavour;
     return entry->family;
@@ -138,10 +111,10 @@ static void learn_object(struct catalogue *catalogue, const struct loaded *objec
         dso->soname && object->found_by != FOUND_INTERPRETER && object->found_by != FOUND_SYSTEM;
     if (!may_be_build && !dso->runpath && !dso->rpath)
         return;
-    bool is_new;
-    table_enter(&catalogue->files, dso->path, &is_new);
-    if (!is_new)
+    void **seen = table_slot(&catalogue->files, dso->path);
+    if (*seen)
         return;
+    *seen = catalogue;
     if (may_be_build && !family_beside(catalogue, dso->path, NULL) &&
         object->found_by != FOUND_CACHE && is_link(dso->path)) {
         AUTO_FREE char *target = path_resolve(dso->path);
@@ -242,7 +215,7 @@ void catalogue_free(struct catalogue *catalogue)
         free(catalogue->families[i]);
     }
     free(catalogue->families);
-    table_free(catalogue->directories);
-    table_free(catalogue->files);
+    table_free(&catalogue->directories, free);
+    table_free(&catalogue->files, NULL);
     *catalogue = (struct catalogue){0};
 }

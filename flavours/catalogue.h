@@ -3,6 +3,7 @@
 #ifndef SOFLAV_FLAVOURS_CATALOGUE_H
 #define SOFLAV_FLAVOURS_CATALOGUE_H
 
+#include "base/table.h"
 #include "elf/loader.h"
 #include "flavours/family.h"
 
@@ -22,9 +23,8 @@ struct build {
 struct catalogue {
     struct family **families;
     size_t family_count;
-    struct catalogue_directory *directories; /* those already looked at */
-    struct catalogue_directory *files;       /* likewise */
-    const char *root;                        /* the loader's, if it has one; borrowed */
+    struct table directories, files; /* those already looked at */
+    const char *root;                /* the loader's, if it has one; borrowed */
 };
 
 #define AUTO_CATALOGUE __attribute__((cleanup(catalogue_free)))

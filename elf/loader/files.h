@@ -3,8 +3,8 @@
 #ifndef SOFLAV_ELF_LOADER_FILES_H
 #define SOFLAV_ELF_LOADER_FILES_H
 
+#include "base/table.h"
 #include "elf/dso.h"
-#include "elf/loader/table.h"
 
 struct files {
     char *root;               /* absolute and resolved; NULL for the real one */

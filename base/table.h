@@ -1,6 +1,6 @@
 /* A hash table from strings to pointers. It copies its keys. A zeroed table is empty. */
-#ifndef SOFLAV_ELF_LOADER_TABLE_H
-#define SOFLAV_ELF_LOADER_TABLE_H
+#ifndef SOFLAV_BASE_TABLE_H
+#define SOFLAV_BASE_TABLE_H
 
 struct table {
     struct htab *entries;

@@ -1,4 +1,4 @@
-#include "elf/loader/table.h"
+#include "base/table.h"
 
 #include <string.h>
 
