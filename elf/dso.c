@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 const GElf_Phdr *dso_segment(const struct dso *dso, GElf_Word type)
 {
@@ -23,10 +24,39 @@ GElf_Xword dso_tag(const struct dso *dso, GElf_Sxword tag)
     return 0;
 }
 
+bool dso_has_flag(const struct dso *dso, GElf_Xword flag, GElf_Sxword older_tag)
+{
+    for (size_t i = 0; i < dso->dynamic_count; i++)
+        if (dso->dynamic[i].d_tag == older_tag)
+            return true;
+    return dso_tag(dso, DT_FLAGS) & flag;
+}
+
+const char *dso_search_path(const struct dso *dso)
+{
+    return dso->runpath ? dso->runpath : dso->rpath;
+}
+
 bool dso_is_program(const struct dso *dso)
 {
     return dso->header.e_type == ET_EXEC || (dso_tag(dso, DT_FLAGS_1) & DF_1_PIE) ||
            (dso->interpreter && !dso->soname);
+}
+
+bool dso_needs_musl(const struct dso *dso)
+{
+    for (size_t i = 0; i < dso->needed.count; i++)
+        if (text_equal(dso->needed.items[i], "libc.so") ||
+            text_after(dso->needed.items[i], "libc.musl-"))
+            return true;
+    return false;
+}
+
+bool dso_same_machine(const struct dso *a, const struct dso *b)
+{
+    return a->header.e_machine == b->header.e_machine &&
+           a->header.e_ident[EI_CLASS] == b->header.e_ident[EI_CLASS] &&
+           a->header.e_ident[EI_DATA] == b->header.e_ident[EI_DATA];
 }
 
 const GElf_Phdr *dso_segment_at(const struct dso *dso, GElf_Addr address)

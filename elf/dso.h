@@ -44,8 +44,16 @@ void dso_close(struct dso *dso);
 const GElf_Phdr *dso_segment(const struct dso *dso, GElf_Word type);
 /* The value of a dynamic tag, or 0. Of repeated tags the last counts, as in the loader. */
 GElf_Xword dso_tag(const struct dso *dso, GElf_Sxword tag);
+/* Whether DT_FLAGS has `flag`, or the file has the older tag that means the same. */
+bool dso_has_flag(const struct dso *dso, GElf_Xword flag, GElf_Sxword older_tag);
+/* Its RUNPATH, else its RPATH, else NULL. */
+const char *dso_search_path(const struct dso *dso);
 /* Whether the file is a program and not a library. */
 bool dso_is_program(const struct dso *dso);
+/* Whether it names musl's C library among its dependencies. */
+bool dso_needs_musl(const struct dso *dso);
+/* Whether both are for one processor, word size and byte order. */
+bool dso_same_machine(const struct dso *a, const struct dso *b);
 
 /* The loadable segment whose file contents hold an address, or NULL. */
 const GElf_Phdr *dso_segment_at(const struct dso *dso, GElf_Addr address);

@@ -31,14 +31,6 @@ static void find_stand_ins(struct census *census)
     }
 }
 
-static bool has_flag(const struct dso *dso, GElf_Sxword old_tag, GElf_Xword flag)
-{
-    for (size_t i = 0; i < dso->dynamic_count; i++)
-        if (dso->dynamic[i].d_tag == old_tag)
-            return true;
-    return dso_tag(dso, DT_FLAGS) & flag;
-}
-
 /* In DT_RELR an even word is one address, and an odd one a bitmap above its lowest bit. */
 static size_t count_packed(const struct dso *dso)
 {
@@ -99,10 +91,10 @@ static bool count_object(struct census *census, size_t user, struct error *error
     if (!relocations_begin(&cursor, dso, error))
         return false;
     bool is_musl = census->map->is_musl, is_program = dso_is_program(dso);
-    bool is_lazy = !is_musl && !census->binds_now && !has_flag(dso, DT_BIND_NOW, DF_BIND_NOW) &&
+    bool is_lazy = !is_musl && !census->binds_now && !dso_has_flag(dso, DF_BIND_NOW, DT_BIND_NOW) &&
                    !(dso_tag(dso, DT_FLAGS_1) & DF_1_NOW) &&
                    census->map->objects[user]->found_by != FOUND_INTERPRETER;
-    bool itself_first = !is_musl && user && has_flag(dso, DT_SYMBOLIC, DF_SYMBOLIC);
+    bool itself_first = !is_musl && user && dso_has_flag(dso, DF_SYMBOLIC, DT_SYMBOLIC);
     size_t count = count_packed(dso), cached = 0;
     enum purpose cached_purpose = FOR_ADDRESS;
     for (struct relocation relocation; relocations_next(&cursor, &relocation); count++) {

@@ -168,21 +168,12 @@ static void compare_name(const struct subject *subject)
         report_name(subject, ABI_SYMBOLIC, severity);
 }
 
-static bool is_for_musl(const struct dso *dso)
-{
-    for (size_t i = 0; i < dso->needed.count; i++)
-        if (text_equal(dso->needed.items[i], "libc.so") ||
-            text_after(dso->needed.items[i], "libc.musl-"))
-            return true;
-    return false;
-}
-
 static void compare_static_tls(const struct abi *abi, struct abi_report *report)
 {
     for (size_t i = 0; i < abi->family->flavour_count; i++) {
         const struct dso *dso = &abi->builds[i].dso;
         const GElf_Phdr *tls = dso_segment(dso, PT_TLS);
-        unsigned limit = is_for_musl(dso) ? 0 : STATIC_TLS_LIMIT;
+        unsigned limit = dso_needs_musl(dso) ? 0 : STATIC_TLS_LIMIT;
         if (tls && dso_tag(dso, DT_FLAGS) & DF_STATIC_TLS && tls->p_memsz > limit)
             add(report, ABI_STATIC_TLS, ABI_PROBLEM, abi->family->flavours[i].name,
                 xasprintf("%ju bytes of initial-exec TLS, and dlopen may have room for only %u",
@@ -241,7 +232,7 @@ bool abi_compare_for(const struct abi *abi, const char *path, struct abi_report 
         return false;
     if (dso.header.e_type != ET_DYN && dso.header.e_type != ET_EXEC)
         return fail(error, "%s is not a program or a shared library; link it first", path);
-    if (dso.header.e_machine != abi->builds->dso.header.e_machine)
+    if (!dso_same_machine(&dso, &abi->builds->dso))
         return fail(error, "%s is for another machine than %s", path, abi->family->soname);
     if (dso_is_program(&dso) && embedded_runtime(abi->family, &dso))
         return fail(error,

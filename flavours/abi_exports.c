@@ -14,8 +14,7 @@ static bool build_open(struct abi_build *build, const char *file, const struct a
         return false;
     if (dso->header.e_type != ET_DYN || !dso->dynamic_count || dso_is_program(dso))
         return fail(error, "%s is not a shared library, so it cannot be a flavour", file);
-    if (dso->header.e_machine != first->dso.header.e_machine ||
-        memcmp(dso->header.e_ident, first->dso.header.e_ident, EI_VERSION) != 0)
+    if (!dso_same_machine(dso, &first->dso))
         return fail(error, "%s and %s are for different machines, so not flavours of one library",
                     first->dso.path, file);
     return symbols_read(&build->symbols, dso, error);
@@ -62,14 +61,6 @@ static void index_exports(struct abi *abi)
     }
 }
 
-static bool is_marked_symbolic(const struct dso *dso)
-{
-    for (size_t i = 0; i < dso->dynamic_count; i++)
-        if (dso->dynamic[i].d_tag == DT_SYMBOLIC)
-            return true;
-    return dso_tag(dso, DT_FLAGS) & DF_SYMBOLIC;
-}
-
 /* mold signs .comment, which is not loaded. */
 static bool is_linked_by_mold(const struct dso *dso)
 {
@@ -111,7 +102,7 @@ static void find_symbolic(struct abi *abi)
     for (size_t i = 0; i < abi->family->flavour_count; i++) {
         struct abi_build *build = &abi->builds[i];
         build->symbolic =
-            is_marked_symbolic(&build->dso) ||
+            dso_has_flag(&build->dso, DF_SYMBOLIC, DT_SYMBOLIC) ||
             (any_looks_up && is_linked_by_mold(&build->dso) && !looks_up_own_data(build));
     }
 }
@@ -174,6 +165,5 @@ void abi_holders(const struct abi *abi, const struct abi_name *name, struct strl
 
 bool abi_may_supply(const struct family *family, const struct symbol *import)
 {
-    return !import->version_file || text_equal(import->version_file, family->soname) ||
-           family_find_stock(family, import->version_file);
+    return !import->version_file || family_has_name(family, import->version_file);
 }

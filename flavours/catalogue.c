@@ -80,7 +80,7 @@ static const struct family *family_beside(struct catalogue *catalogue, const cha
 static void add_search_path(struct strlist *directories, const struct catalogue *catalogue,
                             const struct dso *dso)
 {
-    const char *text = dso->runpath ? dso->runpath : dso->rpath;
+    const char *text = dso_search_path(dso);
     if (!text)
         return;
     /* $ORIGIN follows a link to a program, though not one to a library. */

@@ -76,7 +76,7 @@ void findings_of_choice(struct findings *findings, const struct link_map *map,
 {
     const struct dso *dso = map->objects[0]->dso;
     AUTO_STRLIST struct strlist entries = {0};
-    strlist_add_words(&entries, dso->runpath ? dso->runpath : dso->rpath, ":");
+    strlist_add_words(&entries, dso_search_path(dso), ":");
     if (!entries.count)
         return;
     /* $ORIGIN follows a link to a program, though not one to a library. */

@@ -110,11 +110,6 @@ static char *fix_search_path(const struct dso *dso, const struct strlist *entrie
                           : xasprintf("patchelf --remove-rpath %s%s", guard, file);
 }
 
-static const char *search_path_of(const struct dso *dso)
-{
-    return dso->runpath ? dso->runpath : dso->rpath;
-}
-
 /* Whether one of `directories` plainly holds the very file, which saves searching all of them. */
 static bool leads_to(const struct strlist *directories, const struct loaded *need)
 {
@@ -146,7 +141,7 @@ static void find_luck(struct findings *findings, struct loader *loader, const st
             continue;
         AUTO_STRLIST struct strlist entries = {0};
         AUTO_FREE char *directory = path_parent(need->path);
-        strlist_add_words(&entries, search_path_of(object->dso), ":");
+        strlist_add_words(&entries, dso_search_path(object->dso), ":");
         strlist_take(&entries, *directory == '/' ? xstrdup(directory) : path_resolve(directory));
         findings_add(findings, "found-by-luck", object->path,
                      xasprintf("it cannot find %s itself, and works by luck: the search path of %s "
@@ -190,7 +185,7 @@ static void find_bad_entries(struct findings *findings, const struct link_map *m
                              struct catalogue *catalogue)
 {
     const struct loaded *file = map->objects[0];
-    const char *text = search_path_of(file->dso);
+    const char *text = dso_search_path(file->dso);
     AUTO_STRLIST struct strlist entries = {0};
     AUTO_STRLIST struct strlist good = {0};
     AUTO_STRLIST struct strlist relative = {0};

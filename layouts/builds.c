@@ -100,7 +100,7 @@ bool builds_check(struct layout_plan *plan, struct abi *abi, struct error *error
 /* The copy lives elsewhere, so $ORIGIN is spelled out as the directory the build came from. */
 static bool add_own_search_path(struct strlist *runpath, const struct dso *dso, struct error *error)
 {
-    const char *own = dso->runpath ? dso->runpath : dso->rpath;
+    const char *own = dso_search_path(dso);
     AUTO_FREE char *parent = path_parent(dso->path);
     AUTO_FREE char *origin = path_resolve(parent);
     if (own && strstr(own, "ORIGIN") && !path_check_searchable(origin, error))

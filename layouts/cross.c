@@ -11,22 +11,6 @@
 #include "flavours/target.h"
 #include "layouts/helper.h"
 
-static bool needs_musl(const struct dso *dso)
-{
-    for (size_t i = 0; i < dso->needed.count; i++)
-        if (text_equal(dso->needed.items[i], "libc.so") ||
-            text_after(dso->needed.items[i], "libc.musl-"))
-            return true;
-    return false;
-}
-
-static bool same_machine(const struct dso *a, const struct dso *b)
-{
-    return a->header.e_machine == b->header.e_machine &&
-           a->header.e_ident[EI_CLASS] == b->header.e_ident[EI_CLASS] &&
-           a->header.e_ident[EI_DATA] == b->header.e_ident[EI_DATA];
-}
-
 /* A triple does not tell: musl-gcc gives glibc's. What the compiler links does. */
 static bool check_compiler(const struct layout_plan *plan, const struct dso *build,
                            const struct stage *scratch, struct error *error)
@@ -38,7 +22,7 @@ static bool check_compiler(const struct layout_plan *plan, const struct dso *bui
     if (!helper_build_library(plan, &probe, scratch->holder, error) ||
         !dso_open(&made, path, DSO_READ, error))
         return false;
-    return (same_machine(&made, build) && (needs_musl(&made) || !needs_musl(build))) ||
+    return (dso_same_machine(&made, build) && (dso_needs_musl(&made) || !dso_needs_musl(build))) ||
            fail(error,
                 "%s is for another machine or C library than '%s' builds for; name its compiler "
                 "with --cc",
@@ -96,7 +80,7 @@ bool cross_record(const struct layout_plan *plan, const char *target, struct err
     if (!dso_open(&build, plan->builds[0].file, DSO_READ, error) ||
         !dso_open(&wrapper, plan->wrapper, DSO_READ, error))
         return false;
-    if (same_machine(&build, &wrapper) && !needs_musl(&build))
+    if (dso_same_machine(&build, &wrapper) && !dso_needs_musl(&build))
         return true;
     AUTO_STAGE struct stage scratch = {0};
     return stage_begin(&scratch, target, error) && check_compiler(plan, &build, &scratch, error) &&

@@ -64,7 +64,7 @@ static char *runpath_of_copy(const struct family *family, const struct flavour *
                                : path_join("$ORIGIN/..", flavour->name));
     AUTO_FREE char *real = lrealpath(program->path);
     AUTO_FREE char *origin = path_parent(real);
-    search_path_expand(&entries, program->runpath ? program->runpath : program->rpath, origin);
+    search_path_expand(&entries, dso_search_path(program), origin);
     return strlist_join(&entries, ":");
 }
 

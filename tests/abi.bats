@@ -191,3 +191,9 @@ setup() {
     run -1 soflav --layout one abi app
     assert_output --partial 'linked statically'
 }
+
+@test "a file for the same processor but another word size is refused" {
+    echo 'int narrow;' | cc -mx32 -shared -nostdlib -xc - -o libnarrow.so
+    run -1 soflav --layout "$BUILT/same" abi libnarrow.so
+    assert_output --partial 'is for another machine'
+}

@@ -290,8 +290,7 @@ static bool try_own_path(struct search *search, struct node *owner)
 {
     const struct dso *dso = owner->loaded.dso;
     if (!owner->has_directories)
-        add_directories(search->state, owner, &owner->directories,
-                        dso->runpath ? dso->runpath : dso->rpath, ":");
+        add_directories(search->state, owner, &owner->directories, dso_search_path(dso), ":");
     owner->has_directories = true;
     if (!try_list(search, &owner->directories, dso->runpath ? FOUND_RUNPATH : FOUND_RPATH))
         return false;

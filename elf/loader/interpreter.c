@@ -142,10 +142,8 @@ static struct interpreter *interpreter_read(struct files *files, const char *pat
 
 static char *usual_interpreter(const struct dso *dso, const struct architecture *architecture)
 {
-    for (size_t i = 0; i < dso->needed.count && architecture->musl_name; i++)
-        if (text_equal(dso->needed.items[i], "libc.so") ||
-            text_after(dso->needed.items[i], "libc.musl-"))
-            return concat("/lib/ld-musl-", architecture->musl_name, ".so.1", NULL);
+    if (architecture->musl_name && dso_needs_musl(dso))
+        return concat("/lib/ld-musl-", architecture->musl_name, ".so.1", NULL);
     return xstrdup(architecture->interpreter ? architecture->interpreter : "/lib/ld.so.1");
 }
 

@@ -39,7 +39,7 @@ static void read_directories(struct link_state *state, struct node *node)
 {
     const struct dso *dso = node->loaded.dso;
     AUTO_STRLIST struct strlist pieces = {0}, expanded = {0};
-    strlist_add_fields(&pieces, dso->runpath ? dso->runpath : dso->rpath, "$");
+    strlist_add_fields(&pieces, dso_search_path(dso), "$");
     for (size_t i = 0; i < pieces.count; i++) {
         const char *rest = i ? text_after(pieces.items[i], "ORIGIN") : pieces.items[i];
         rest = rest ? rest : text_after(pieces.items[i], "{ORIGIN}");

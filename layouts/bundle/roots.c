@@ -58,8 +58,7 @@ static bool check_root(const struct bundle *bundle, const struct dso *dso, struc
     if (dso->status.st_mode & (S_ISUID | S_ISGID))
         return fail(error, "it is set-id, and the loader does not follow $ORIGIN for such a "
                            "program; bundle a copy without that mode");
-    if (dso->header.e_machine != first->header.e_machine ||
-        dso->header.e_ident[EI_CLASS] != first->header.e_ident[EI_CLASS])
+    if (!dso_same_machine(dso, first))
         return fail(error, "it is for another machine than %s; make a bundle for each",
                     first->path);
     return true;
@@ -106,7 +105,7 @@ static bool find_family(struct bundle *bundle, const struct link_map *map, struc
             continue;
         AUTO_FREE char *origin = path_parent(dso->path);
         AUTO_STRLIST struct strlist directories = {0};
-        search_path_expand(&directories, dso->runpath ? dso->runpath : dso->rpath, origin);
+        search_path_expand(&directories, dso_search_path(dso), origin);
         for (size_t j = 0; j < directories.count; j++) {
             const struct family *family =
                 catalogue_directory(catalogue, directories.items[j], NULL);

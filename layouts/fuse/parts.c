@@ -238,9 +238,7 @@ static bool binds_to_itself(const struct part *part, size_t index)
     if (!symbol.defined)
         return false;
     const struct dso *dso = &part->file->dso;
-    bool symbolic = dso_tag(dso, DT_FLAGS) & DF_SYMBOLIC;
-    for (size_t i = 0; i < dso->dynamic_count; i++)
-        symbolic |= dso->dynamic[i].d_tag == DT_SYMBOLIC;
+    bool symbolic = dso_has_flag(dso, DF_SYMBOLIC, DT_SYMBOLIC);
     /* A program's definition may be a copy, whose first value comes from a library. */
     return (symbolic || symbol.binding == STB_LOCAL || symbol.visibility != STV_DEFAULT) &&
            !dso_is_program(dso);

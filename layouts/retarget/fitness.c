@@ -101,9 +101,7 @@ bool fitness_check_file(const struct subject *subject, struct error *error)
         !launch_check_flavour(family, subject->flavour, error) ||
         !dso_open(&runtime, file, DSO_READ, error))
         return false;
-    const GElf_Ehdr *ours = &subject->dso.header, *theirs = &runtime.header;
-    if (ours->e_machine != theirs->e_machine ||
-        memcmp(ours->e_ident, theirs->e_ident, EI_VERSION) != 0)
+    if (!dso_same_machine(&subject->dso, &runtime))
         return fail(error, "it is for another machine than the layout %s; give one with --layout",
                     family->directory);
     if (embedded_runtime(family, &subject->dso))

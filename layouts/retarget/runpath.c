@@ -5,14 +5,9 @@
 #include "elf/search_path.h"
 #include "layouts/retarget/subject.h"
 
-static const char *search_text(const struct dso *dso)
-{
-    return dso->runpath ? dso->runpath : dso->rpath;
-}
-
 void runpath_directories(const struct subject *subject, struct strlist *directories)
 {
-    search_path_expand(directories, search_text(&subject->dso), subject->origin);
+    search_path_expand(directories, dso_search_path(&subject->dso), subject->origin);
 }
 
 const struct family *runpath_layout(struct catalogue *catalogue, const char *directory)
@@ -66,7 +61,7 @@ static char *respell_relative(const struct subject *subject, const char *entry)
 char *runpath_plan(const struct subject *subject)
 {
     AUTO_STRLIST struct strlist entries = {0}, directories = {0}, planned = {0};
-    strlist_add_fields(&entries, search_text(&subject->dso), ":");
+    strlist_add_fields(&entries, dso_search_path(&subject->dso), ":");
     runpath_directories(subject, &directories);
     AUTO_FREE char *relative = NULL;
     strlist_take(&planned, family_runpath_entry(subject->family, subject->flavour));
