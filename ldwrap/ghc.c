@@ -108,7 +108,7 @@ static bool add_compiler(struct strlist *command, const struct family *family, s
 static void add_arguments(struct strlist *command, const struct family *family, char **argv)
 {
     int count = countargv(argv);
-    char **expanded = dupargv(argv);
+    char **expanded = argv;
     expandargv(&count, &expanded);
     struct ghc_flags flags = ghc_flags_read(expanded + 1);
     bool ours = link_is_ours(&flags);
@@ -123,7 +123,8 @@ static void add_arguments(struct strlist *command, const struct family *family, 
     for (char **argument = (without_link_rts ? expanded : argv) + 1; *argument; argument++)
         if (!without_link_rts || !text_equal(*argument, "-flink-rts"))
             strlist_add(command, *argument);
-    freeargv(expanded);
+    if (expanded != argv)
+        freeargv(expanded);
 }
 
 bool ghc_run(const struct family *family, const char *called_as, char **argv, struct error *error)

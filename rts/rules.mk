@@ -7,7 +7,7 @@ RTS_ARCHIVES := $(FLAVOURS:%=$(BUILD)/rts/%/libHSrts.a)
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 RTS_EXPORTS := $(BUILD)/obj/rts/exports.map
 RTS_STUBS := $(BUILD)/include/hsrts_stubs.h
-RTS_MODULE_SOURCES := $(filter-out %/windows.c,$(wildcard rts/module/*.c))
+RTS_MODULE_SOURCES := $(filter-out rts/module/windows%,$(wildcard rts/module/*.c))
 
 # An implementation is the file rts/INTERFACE/NAME.c and its parts, rts/INTERFACE/NAME_*.c.
 rts_part = $(wildcard rts/$1/$2.c rts/$1/$2_*.c)

@@ -16,8 +16,8 @@ survives() {
     assert_output "$((${#seeds[@]} * ($2 + 1))) inputs"
 }
 
-@test "damaged arguments, flags, names and manifests are read or refused" {
-    for name in link flags names manifest; do survives "$name" 500; done
+@test "damaged arguments, flags, names, manifests, GHC's answers and phrases are read or refused" {
+    for name in link flags names manifest ghc phrase; do survives "$name" 500; done
 }
 
 @test "damaged caches, dynamic sections and modules are read or refused" {

@@ -4,7 +4,7 @@
 #include "rts/module/platform.h"
 
 #include "rts/cpus.h"
-#include "rts/module/matching.h"
+#include "rts/module/windows_file.h"
 #include "rts/report.h"
 #include "rts/system.h"
 
@@ -23,7 +23,6 @@ const char platform_list_separator = ';';
 struct image_file {
     HANDLE handle; /* denies writing and renaming, so the file that loads is the one checked */
     struct span bytes;
-    IMAGE_NT_HEADERS *headers;
     char path[MAX_PATH + 1];
 };
 
@@ -39,76 +38,6 @@ static hsrts_status system_fail(hsrts_status status, const char *path, DWORD cod
 static IMAGE_NT_HEADERS *headers_find(void *base)
 {
     return (IMAGE_NT_HEADERS *)((char *)base + ((IMAGE_DOS_HEADER *)base)->e_lfanew);
-}
-
-static const IMAGE_SECTION_HEADER *records_find(IMAGE_NT_HEADERS *headers)
-{
-    const IMAGE_SECTION_HEADER *sections = IMAGE_FIRST_SECTION(headers);
-    for (unsigned i = 0; i < headers->FileHeader.NumberOfSections; i++)
-        if (!strncmp((const char *)sections[i].Name, HSRTS_SECTION, IMAGE_SIZEOF_SHORT_NAME))
-            return &sections[i];
-    return NULL;
-}
-
-static const char *machine_name(unsigned machine)
-{
-    return machine == IMAGE_FILE_MACHINE_AMD64   ? "x86-64"
-           : machine == IMAGE_FILE_MACHINE_I386  ? "i386"
-           : machine == IMAGE_FILE_MACHINE_ARM64 ? "AArch64"
-                                                 : "an unknown machine";
-}
-
-static bool file_holds(const struct image_file *file, uint64_t offset, uint64_t size)
-{
-    return offset + size <= file->bytes.size;
-}
-
-static hsrts_status file_damaged(const struct image_file *file, const char *part)
-{
-    return report_fail(HSRTS_DAMAGED, "%s is truncated or damaged, in its %s; build it again",
-                       file->path, part);
-}
-
-static hsrts_status headers_check(struct image_file *file)
-{
-    const IMAGE_DOS_HEADER *dos = (const IMAGE_DOS_HEADER *)file->bytes.start;
-    if (!file_holds(file, 0, sizeof dos->e_magic) || dos->e_magic != IMAGE_DOS_SIGNATURE)
-        return report_fail(HSRTS_NOT_A_MODULE, "%s is not a module: it is not a DLL", file->path);
-    if (!file_holds(file, 0, sizeof *dos) || dos->e_lfanew % 4 ||
-        !file_holds(file, (DWORD)dos->e_lfanew, sizeof *file->headers))
-        return file_damaged(file, "headers");
-    file->headers = headers_find(file->bytes.start);
-    const IMAGE_FILE_HEADER *header = &file->headers->FileHeader;
-    if (file->headers->Signature != IMAGE_NT_SIGNATURE ||
-        !(header->Characteristics & IMAGE_FILE_DLL))
-        return report_fail(HSRTS_NOT_A_MODULE, "%s is not a module: it is not a DLL", file->path);
-    unsigned own = headers_find(GetModuleHandleA(NULL))->FileHeader.Machine;
-    if (header->Machine != own)
-        return report_fail(HSRTS_WRONG_MACHINE, "%s is built for %s, but this process is %s",
-                           file->path, machine_name(header->Machine), machine_name(own));
-    if (header->SizeOfOptionalHeader != sizeof file->headers->OptionalHeader ||
-        !file_holds(file, (DWORD)dos->e_lfanew + sizeof *file->headers,
-                    header->NumberOfSections * sizeof(IMAGE_SECTION_HEADER)))
-        return file_damaged(file, "headers");
-    return HSRTS_OK;
-}
-
-static hsrts_status contents_check(const struct image_file *file)
-{
-    const IMAGE_FILE_HEADER *header = &file->headers->FileHeader;
-    const IMAGE_SECTION_HEADER *sections = IMAGE_FIRST_SECTION(file->headers);
-    for (unsigned i = 0; i < header->NumberOfSections; i++)
-        if (!file_holds(file, sections[i].PointerToRawData, sections[i].SizeOfRawData))
-            return file_damaged(file, "sections");
-    if (!header->PointerToSymbolTable)
-        return HSRTS_OK;
-    /* The symbols' names follow them, and start with their own size. */
-    uint64_t names =
-        header->PointerToSymbolTable + (uint64_t)header->NumberOfSymbols * IMAGE_SIZEOF_SYMBOL;
-    DWORD size = sizeof size;
-    if (file_holds(file, names, size))
-        memcpy(&size, file->bytes.start + names, sizeof size);
-    return file_holds(file, names, size) ? HSRTS_OK : file_damaged(file, "symbols");
 }
 
 static hsrts_status file_read(struct image_file *file, struct identity *identity)
@@ -137,18 +66,9 @@ static hsrts_status image_check(struct image *image, const char *path)
     DWORD length = GetFullPathNameA(path, MAX_PATH, file->path, NULL);
     if (!length || length >= MAX_PATH)
         return system_fail(HSRTS_CANNOT_OPEN, path, ERROR_FILENAME_EXCED_RANGE);
-    hsrts_status status;
-    if ((status = file_read(file, &image->identity)) || (status = headers_check(file)) ||
-        (status = contents_check(file)))
-        return status;
-    const IMAGE_SECTION_HEADER *records = records_find(file->headers);
-    if (!records)
-        return report_fail(HSRTS_NOT_A_MODULE, "%s is not a module: it has no HSRTS_MODULE", path);
-    if (records->PointerToRawData % 8 || records->Misc.VirtualSize > records->SizeOfRawData)
-        return file_damaged(file, "descriptor");
-    image->records =
-        (struct span){file->bytes.start + records->PointerToRawData, records->Misc.VirtualSize};
-    return HSRTS_OK;
+    unsigned machine = headers_find(GetModuleHandleA(NULL))->FileHeader.Machine;
+    hsrts_status status = file_read(file, &image->identity);
+    return status ? status : dll_check(file->bytes, file->path, machine, &image->records);
 }
 
 hsrts_status image_open(struct image *image, const char *path, bool whole)
@@ -174,15 +94,9 @@ hsrts_status image_open(struct image *image, const char *path, bool whole)
     return status;
 }
 
-/* Debugging sections are discardable. So are relocations, which follow from the rest. */
 hsrts_status image_digest(struct image *image, uint64_t *digest)
 {
-    const struct image_file *file = image->file;
-    const IMAGE_SECTION_HEADER *sections = IMAGE_FIRST_SECTION(file->headers);
-    for (unsigned i = 0; i < file->headers->FileHeader.NumberOfSections; i++)
-        if (!(sections[i].Characteristics & IMAGE_SCN_MEM_DISCARDABLE))
-            *digest = digest_add(*digest, file->bytes.start + sections[i].PointerToRawData,
-                                 sections[i].SizeOfRawData);
+    *digest = dll_digest(image->file->bytes, *digest);
     return HSRTS_OK;
 }
 
@@ -194,15 +108,6 @@ void image_close(struct image *image)
         free(image->file);
     }
     *image = (struct image){0};
-}
-
-static struct span records_in_memory(void *base)
-{
-    const IMAGE_SECTION_HEADER *records = records_find(headers_find(base));
-    if (!records)
-        return (struct span){0};
-    return (struct span){(unsigned char *)base + records->VirtualAddress,
-                         records->Misc.VirtualSize};
 }
 
 hsrts_status mapping_open(struct mapping *mapping, struct image *image, bool share_names)
@@ -235,7 +140,7 @@ hsrts_status mapping_open(struct mapping *mapping, struct image *image, bool sha
         return system_fail(HSRTS_FAILED, file->path, code);
     *mapping = (struct mapping){
         handle,
-        records_in_memory(handle),
+        dll_records_in_memory((unsigned char *)handle),
         {(unsigned char *)handle, headers_find(handle)->OptionalHeader.SizeOfImage},
         0};
     return HSRTS_OK;

@@ -4,7 +4,8 @@
 WINDOWS_CC ?= x86_64-w64-mingw32-gcc
 WINDOWS_CFLAGS ?= -O2
 WINDOWS_RTS := $(BUILD)/windows/libHSrts-1.0.dll
-WINDOWS_OBJECTS := $(patsubst $(BUILD)/obj/%,$(BUILD)/obj/windows/%,$(BUILD)/obj/rts/module/windows.o \
+WINDOWS_OBJECTS := $(patsubst $(BUILD)/obj/%,$(BUILD)/obj/windows/%,\
+	$(filter $(BUILD)/obj/rts/module/windows%,$(call objects,rts/module)) \
 	$(filter-out $(addprefix $(BUILD)/obj/rts/,system.o cpus.o module/posix%),\
 	$(call rts_objects,vanilla)))
 

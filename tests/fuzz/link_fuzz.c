@@ -1,10 +1,15 @@
-/* A linker's or GHC's arguments, one a line. */
+/* A linker's or GHC's arguments, one a line. After an '@' they are a response file instead, and
+ * after a NUL comes a second one, which the first may name as @inner. */
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
 
+#include "base/process.h"
 #include "base/text.h"
+#include "flavours/adopted.h"
+#include "ldwrap/ghc.h"
 #include "ldwrap/ghc_flags.h"
+#include "ldwrap/ld.h"
 #include "ldwrap/plan.h"
 #include "tests/unit/ghc_family.h"
 
@@ -43,8 +48,65 @@ static void check_others_survive(const struct strlist *words, const struct strli
     }
 }
 
+static struct strlist replacement; /* the command that the wrapper would have become */
+
+__typeof__(process_replace) replace_on_paper __asm__("__wrap_process_replace");
+
+bool replace_on_paper(char *const argv[], struct error *error)
+{
+    strlist_add_vector(&replacement, argv);
+    return fail(error, "not run");
+}
+
+/* Writes a response file that names no file but `allowed`. Leaves the text without its quoting. */
+static void response_write(const char *path, char *text, const char *allowed)
+{
+    for (char *at = text; (at = strchr(at, '@')); at++)
+        if (!allowed || !text_after(at, allowed))
+            *at = '_';
+    input_write(path, text, strlen(text));
+    char *to = text;
+    for (const char *from = text; *from; from++)
+        if (!strchr("\"'\\", *from))
+            *to++ = *from;
+    *to = '\0';
+}
+
+static void check_response_files(const uint8_t *data, size_t size)
+{
+    AUTO_FREE char *outer = input_text(data, size);
+    size_t skipped = strlen(outer) + (strlen(outer) < size);
+    AUTO_FREE char *inner = input_text(data + skipped, size - skipped);
+    response_write("outer", outer, "@inner\n");
+    response_write("inner", inner, NULL);
+    AUTO_FAMILY struct family family = family_like_ghc();
+    family_set(&family, ADOPTED_SECTION, "program", "ghc");
+    AUTO_STRLIST struct strlist argv = {0};
+    strlist_add_each(&argv, "wrapper", "@outer", NULL);
+    struct error error;
+
+    setenv("SOFLAV_LD", "/bin/false", true);
+    unsetenv("SOFLAV_WRAPPER_DEPTH");
+    struct ld_result result = {0};
+    ld_run(&family, "ld", argv.items, &result, &error);
+    assert(may_involve_runtime(outer) || may_involve_runtime(inner) ||
+           (replacement.count == 2 && text_equal(replacement.items[1], "@outer")));
+    free(result.description);
+    strlist_free(&replacement);
+
+    unsetenv("SOFLAV_PACKAGE_PATH");
+    ghc_run(&family, "ghc", argv.items, &error);
+    assert(may_involve_runtime(outer) || may_involve_runtime(inner) ||
+           strlist_contains(&replacement, "@outer"));
+    strlist_free(&replacement);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (size && *data == '@') {
+        check_response_files(data + 1, size - 1);
+        return 0;
+    }
     AUTO_STRLIST struct strlist words = {0};
     input_lines(&words, data, size);
     if (!words.count)

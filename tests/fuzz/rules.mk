@@ -27,11 +27,19 @@ fuzzers:
 
 # An archive, so that each target takes only what it uses.
 FUZZ_PARTS := $(BUILD)/obj/tests/fuzz/parts.a
-FUZZ_LIBS := -Wl,--wrap=helper_build_library -pthread $(CORE_LIBS)
+FUZZ_LIBS = $(FUZZ_WRAPS_$*:%=-Wl,--wrap=%) -pthread $(CORE_LIBS)
+# What would run other code or leave the scratch directory, a target replaces.
+FUZZ_WRAPS_fuse := helper_build_library
+FUZZ_WRAPS_ghc := process_run ghc_packages_read
+FUZZ_WRAPS_link := process_replace
+FUZZ_WRAPS_module := dlopen
 
 $(FUZZ_PARTS): $(BUILD)/obj/tests/fuzz/input.o $(BUILD)/obj/tests/fuzz/damage.o \
 		$(WRAPPER_PARTS) $(call objects,layouts/fuse) \
-		$(BUILD)/obj/layouts/fuse.o $(BUILD)/obj/layouts/helper.o $(call rts_objects,vanilla)
+		$(addprefix $(BUILD)/obj/,layouts/fuse.o layouts/helper.o layouts/ghc_install.o \
+			layouts/ghc_packages.o host/module/signature.o rts/module/windows_file.o \
+			$(addprefix host/repl/,declare.o scope.o syntax.o tokens.o value.o)) \
+		$(call rts_objects,vanilla)
 	rm -f $@
 	$(AR) qcs $@ $^
 
