@@ -10,8 +10,21 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/strlist.h"
+#include "base/path.h"
 #include "base/text.h"
+
+void process_add_compiler(struct strlist *command, const char *text)
+{
+    if (!text || !text[strspn(text, " \t\n")])
+        text = "cc";
+    if (path_exists(text)) {
+        strlist_add(command, text);
+        return;
+    }
+    char **words = buildargv(text);
+    strlist_add_vector(command, words);
+    freeargv(words);
+}
 
 static bool start(const char *scratch, char *const argv[],
                   const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,

@@ -4,6 +4,11 @@
 #define SOFLAV_BASE_PROCESS_H
 
 #include "base/error.h"
+#include "base/strlist.h"
+
+/* Adds the words of a compiler as a user names it, in $CC or --cc: one file's path, or words that
+ * are quoted as in a shell. NULL or a blank text means cc. */
+void process_add_compiler(struct strlist *command, const char *text);
 
 /* Runs a program on our own standard streams and gives its wait status. While it runs, the
  * signals that ask us to end are passed to it instead. Fails only if it cannot be started. */

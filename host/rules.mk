@@ -1,6 +1,7 @@
 # Programs that link the bundled runtime, which soflav itself never does. The folder host/NAME/
 # becomes lib/soflav/soflav-NAME, and cli/NAME.c describes its commands: see cli/hosted.h.
-# host/NAME/rules.mk may set HOST_LIBS_NAME, the program's other libraries.
+# host/NAME/rules.mk may set HOST_LIBS_NAME, the program's other libraries. The files
+# beside this one go into every program.
 
 include $(wildcard host/*/rules.mk)
 
@@ -9,7 +10,7 @@ HOSTS := $(HOST_NAMES:%=$(BUILD)/lib/soflav/soflav-%)
 HOST_FLAVOUR := $(firstword $(FLAVOURS))
 
 $(foreach name,$(HOST_NAMES),$(eval $(BUILD)/lib/soflav/soflav-$(name): \
-	$(call objects,host/$(name)) $(BUILD)/obj/cli/$(name).o))
+	$(call objects,host host/$(name)) $(BUILD)/obj/cli/$(name).o))
 
 $(call objects,host/*): | $(RTS_STUBS)
 

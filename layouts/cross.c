@@ -56,7 +56,7 @@ static char *triple_of(const struct strlist *compiler, struct error *error)
 static bool record(const struct layout_plan *plan, struct error *error)
 {
     AUTO_STRLIST struct strlist compiler = {0};
-    helper_add_compiler(&compiler, plan);
+    process_add_compiler(&compiler, plan->compiler);
     /* The layout's cc runs in any directory. Links stay, as a compiler may go by its name. */
     if (strchr(compiler.items[0], '/')) {
         AUTO_FREE char *given = compiler.items[0];

@@ -8,18 +8,13 @@
 #include "elf/dso.h"
 #include "elf/edit.h"
 
-void helper_add_compiler(struct strlist *command, const struct layout_plan *plan)
-{
-    strlist_add_words(command, plan->compiler, path_exists(plan->compiler) ? "" : " \t");
-}
-
 /* Compiles `source` in the stage's holder. `flags` is a list of words; `script` may be NULL. */
 static bool compile(const struct layout_plan *plan, const struct stage *stage, const char *source,
                     const char *flags, const char *script, const char *output, struct error *error)
 {
     AUTO_FREE char *file = path_join(stage->holder, "soflav-helper.c");
     AUTO_STRLIST struct strlist command = {0};
-    helper_add_compiler(&command, plan);
+    process_add_compiler(&command, plan->compiler);
     strlist_add_words(&command, "-O2 -g0 -fPIC -fno-builtin -fno-ident -fno-stack-protector", " ");
     strlist_add_words(&command, flags, " ");
     strlist_add_each(&command, file, "-o", output, NULL);

@@ -21,7 +21,4 @@ bool helper_build_library(const struct layout_plan *plan, const struct helper *h
 bool helper_build_object(const struct layout_plan *plan, const char *source, const char *path,
                          struct error *error);
 
-/* Adds the words of the plan's compiler. As with $CC, there may be several. */
-void helper_add_compiler(struct strlist *command, const struct layout_plan *plan);
-
 #endif

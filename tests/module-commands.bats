@@ -223,3 +223,18 @@ $rest
 pizza 1.0 and shapes 1.2 on thr_debug
 $rest"
 }
+
+@test "every command reads a compiler's name alike, and knows tcc through a link" {
+    mkdir 'my tools'
+    printf '#!/bin/sh\necho "$@" >>%s/log; exec tcc "$@"\n' "$PWD" >tcc-1.0
+    chmod +x tcc-1.0
+    ln -s ../tcc-1.0 'my tools/cc'
+    ln -s "$(command -v gcc)" 'my tools/gcc'
+    for compiler in "$PWD/my tools/cc" "'$PWD/my tools/cc' -w"; do
+        CC=$compiler soflav module build "$MADE/my-sum.c"
+        run -0 soflav repl --cc "$compiler" <<<'6 * 7'
+        assert_output 42
+    done
+    grep -q section-alignment log
+    soflav adopt libs --cc "'$PWD/my tools/gcc' -w" rt only="$BUNDLED/libHSrts-1.0.so"
+}

@@ -170,3 +170,8 @@ print(os.waitpid(pid, 0)[1])
 END
     assert_output 0
 }
+
+@test "output that cannot be written is a failure" {
+    run -1 sh -c 'echo 1 | soflav repl >/dev/full'
+    assert_output --partial 'cannot write to standard output'
+}

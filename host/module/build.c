@@ -9,6 +9,7 @@
 #include "elf/bindings.h"
 #include "host/module/commands.h"
 #include "host/module/items.h"
+#include "host/toolchain.h"
 
 struct build {
     struct strlist words; /* the user's inputs and flags, in order */
@@ -63,23 +64,6 @@ static int build_read(struct build *build, const struct cli *cli, int argc, char
                      : cli_usage_error(cli, "give a source, an object or an archive");
 }
 
-/* $CC may have several words, as for make. */
-static void compiler_start(struct strlist *command)
-{
-    const char *named = getenv("CC");
-    char **words = buildargv(named && named[strspn(named, " \t")] ? named : "cc");
-    strlist_add_vector(command, words);
-    freeargv(words);
-}
-
-/* tcc is its own linker, and has no -z defs. */
-static bool compiler_is_tcc(const struct strlist *command)
-{
-    AUTO_FREE char *program = path_find_program(command->items[0], NULL);
-    AUTO_FREE char *real = path_resolve(program ? program : command->items[0]);
-    return text_ends_with(real, "tcc");
-}
-
 static bool check_resolved_in(const struct link_map *map, struct error *error)
 {
     /* A library that is not installed yet may define anything. */
@@ -118,11 +102,10 @@ static bool compiler_run(const struct strlist *command, const char *output, stru
 
 static bool build_compile(const struct build *build, const char *output, struct error *error)
 {
-    AUTO_FREE char *self = path_of_self();
-    AUTO_FREE char *directory = path_parent(self ? self : ".");
+    AUTO_FREE char *headers = toolchain_headers();
     AUTO_STRLIST struct strlist command = {0};
-    compiler_start(&command);
-    bool tcc = compiler_is_tcc(&command);
+    process_add_compiler(&command, getenv("CC"));
+    bool tcc = toolchain_is_tcc(&command); /* its own linker has no -z defs */
     strlist_add_each(&command, "-O2", "-fPIC", "-fvisibility=hidden", "-o", output, NULL);
     if (build->object)
         strlist_add_each(&command, "-r", "-nostdlib", NULL);
@@ -135,7 +118,7 @@ static bool build_compile(const struct build *build, const char *output, struct 
         else
             strlist_add(&command, word);
     }
-    strlist_take(&command, concat("-I", directory, "/rts/include", NULL));
+    strlist_add_each(&command, "-I", headers, NULL);
     return compiler_run(&command, output, error) &&
            (!tcc || build->object || check_resolved(output, error));
 }
@@ -146,7 +129,7 @@ static bool build_inspect(const struct build *build, const char *built, struct i
 {
     AUTO_FREE char *linked = concat(built, build->object ? ".so" : "", NULL);
     AUTO_STRLIST struct strlist command = {0};
-    compiler_start(&command);
+    process_add_compiler(&command, getenv("CC"));
     strlist_add_each(&command, "-shared", "-o", linked, built, NULL);
     if (build->object && !compiler_run(&command, linked, error))
         return false;

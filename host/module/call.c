@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <ffi.h>
-#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include "base/text.h"
 #include "host/module/items.h"
 #include "host/module/signature.h"
+#include "host/real.h"
 
 union value {
     uint8_t u8;
@@ -90,25 +90,13 @@ static bool value_parse(union value *value, struct c_type type, char *text, stru
     return true;
 }
 
-/* With no more digits than it takes to read it back. */
-static void real_print(double real, bool single)
-{
-    char text[32];
-    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, real);
-        if ((single ? strtof(text, NULL) : strtod(text, NULL)) == real)
-            break;
-    }
-    fputs(text, stdout);
-}
-
 static void result_print(const union value *value, struct c_type type)
 {
     bool widened = type.size < sizeof(ffi_arg), single = type.size == sizeof(float);
     if (type.form == TYPE_VOID)
         return;
     if (type.form == TYPE_REAL)
-        real_print(single ? value->single : value->real, single);
+        real_print(single ? value->single : value->real, type.size);
     else if (type.form == TYPE_SIGNED)
         printf("%jd", (intmax_t)(widened ? value->signed_word : value->s64));
     else if (type.form != TYPE_STRING)

@@ -11,7 +11,9 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "host/toolchain.h"
 
 /* No handler survives SIGKILL or _exit, so another process removes the directory. It has a session
  * of its own, to outlive a signal to our group, and is no child that a phrase could wait for. */
@@ -39,20 +41,13 @@ static bool janitor_start(struct compiler *compiler, struct error *error)
     return status == 0 || fail(error, "cannot start a process");
 }
 
-bool compiler_open(struct compiler *compiler, const char *command, const char *headers,
-                   struct error *error)
+bool compiler_open(struct compiler *compiler, const char *command, struct error *error)
 {
-    /* One path, or words that are quoted as in a shell. */
-    char **words = path_exists(command) ? NULL : buildargv(command);
-    if (words)
-        strlist_add_vector(&compiler->command, words);
-    else
-        strlist_add(&compiler->command, command);
-    freeargv(words);
-    AUTO_FREE char *program =
-        compiler->command.count ? path_find_program(compiler->command.items[0], NULL) : NULL;
+    process_add_compiler(&compiler->command, command);
+    AUTO_FREE char *program = path_find_program(compiler->command.items[0], NULL);
     if (!program)
-        return fail(error, "cannot run the compiler '%s'; name one with --cc or $CC", command);
+        return fail(error, "cannot run the compiler '%s'; name one with --cc or $CC",
+                    compiler->command.items[0]);
     const char *temporary = getenv("TMPDIR");
     AUTO_FREE char *parent = path_resolve(temporary && *temporary ? temporary : "/tmp");
     compiler->directory = path_join(parent, "soflav-repl-XXXXXX");
@@ -65,11 +60,12 @@ bool compiler_open(struct compiler *compiler, const char *command, const char *h
     }
     compiler->source = path_join(compiler->directory, "phrase.c");
     compiler->log = path_join(compiler->directory, "messages");
+    AUTO_FREE char *headers = toolchain_headers();
     strlist_add_each(&compiler->command, "-shared", "-fPIC",
                      "-Werror=implicit-function-declaration", "-I", headers, "-I.",
                      compiler->source, NULL);
     /* tcc reaches some variables by 32-bit offsets, and would spread each phrase over 2 MiB. */
-    if (strstr(lbasename(program), "tcc"))
+    if (toolchain_is_tcc(&compiler->command))
         strlist_take(&compiler->command, xasprintf("-Wl,-section-alignment=%x", getpagesize()));
     /* A runtime that is preloaded into us has no business in the compiler. */
     for (char **entry = environ; *entry; entry++) {

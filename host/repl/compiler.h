@@ -12,9 +12,8 @@ struct compiler {
     int lifeline; /* the directory is removed once no process holds this */
 };
 
-/* `command` is words that spaces separate. */
-bool compiler_open(struct compiler *compiler, const char *command, const char *headers,
-                   struct error *error);
+/* `command` is as for process_add_compiler. */
+bool compiler_open(struct compiler *compiler, const char *command, struct error *error);
 /* Replaces `messages` with the errors and warnings, each once. */
 bool compiler_run(const struct compiler *compiler, const char *source, const char *output,
                   struct strlist *messages, struct error *error);

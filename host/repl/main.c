@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/path.h"
 #include "cli/cli.h"
 #include "host/repl/commands.h"
 #include "host/repl/session.h"
@@ -142,16 +141,10 @@ static bool input_run(void)
 
 static bool start(const char *compiler, struct error *error)
 {
-    AUTO_FREE char *self = path_of_self();
-    if (!self)
-        return fail(error, "cannot find this program's own file");
-    AUTO_FREE char *home = path_parent(self);
-    AUTO_FREE char *headers = path_join(home, "rts/include");
     /* Here once, instead of on every phrase's link line. */
     if (!dlopen(LIBM_SO, RTLD_NOW | RTLD_GLOBAL))
         return fail(error, "%s", dlerror());
-    return compiler_open(&session.compiler, compiler && *compiler ? compiler : "cc", headers,
-                         error);
+    return compiler_open(&session.compiler, compiler, error);
 }
 
 /* Returns the exit status so far. */
@@ -190,5 +183,5 @@ int main(int argc, char **argv)
         history_end(past);
     }
     hsrts_exit();
-    return clean ? EXIT_SUCCESS : EXIT_FAILURE;
+    return cli_finish(clean ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -1,8 +1,8 @@
 #include "host/repl/value.h"
 
-#include <float.h>
 #include <stdarg.h>
-#include <stdlib.h>
+
+#include "host/real.h"
 
 enum type {
     BOOL,
@@ -90,21 +90,6 @@ static void string_print(const char *text)
     fputs(*text ? "\"..." : "\"", stdout);
 }
 
-/* With as few digits as give the same number back. */
-static void real_print(long double value, int type)
-{
-    char text[64];
-    int digits = type == FLOAT ? FLT_DIG : type == DOUBLE ? DBL_DIG : LDBL_DIG;
-    for (; digits <= LDBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*Lg", digits, value);
-        if (value == (type == FLOAT    ? strtof(text, NULL)
-                      : type == DOUBLE ? strtod(text, NULL)
-                                       : strtold(text, NULL)))
-            break;
-    }
-    fputs(text, stdout);
-}
-
 static void bytes_print(const unsigned char *bytes, size_t size)
 {
     printf("{%zu bytes:", size);
@@ -151,10 +136,10 @@ void value_print(int type, ...)
         break;
     case FLOAT:
     case DOUBLE:
-        real_print(va_arg(value, double), type);
+        real_print(va_arg(value, double), type == FLOAT ? sizeof(float) : sizeof(double));
         break;
     case LONG_DOUBLE:
-        real_print(va_arg(value, long double), type);
+        real_print(va_arg(value, long double), sizeof(long double));
         break;
     case POINTER:
         pointer ? printf("%p", pointer) : printf("NULL");
