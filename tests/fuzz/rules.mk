@@ -38,7 +38,7 @@ $(FUZZ_PARTS): $(BUILD)/obj/tests/fuzz/input.o $(BUILD)/obj/tests/fuzz/damage.o 
 		$(WRAPPER_PARTS) $(call objects,layouts/fuse) \
 		$(addprefix $(BUILD)/obj/,layouts/fuse.o layouts/helper.o layouts/ghc_install.o \
 			layouts/ghc_packages.o host/module/signature.o rts/module/windows_file.o \
-			$(addprefix host/repl/,declare.o scope.o syntax.o tokens.o value.o)) \
+			host/real.o $(addprefix host/repl/,declare.o scope.o syntax.o tokens.o value.o)) \
 		$(call rts_objects,vanilla)
 	rm -f $@
 	$(AR) qcs $@ $^
