@@ -231,7 +231,6 @@ void lifecycle_set_hook_owner(const void *owner)
 
 void lifecycle_forget_hooks(const void *owner, const void *start, size_t size)
 {
-    heap_forget_code(start, size);
     hooks_lock();
     for (struct hook **link = &hooks, *hook; (hook = *link);) {
         if (hook->owner != owner && (uintptr_t)hook->function - (uintptr_t)start >= size &&

@@ -12,7 +12,7 @@ bool lifecycle_allows(unsigned permission);
 void lifecycle_set_hook_owner(const void *owner);
 
 /* Drops the owner's exit hooks, and those whose code or context lies in a range of memory that
- * is being unloaded. The heap is told of the range too. */
+ * is being unloaded. */
 void lifecycle_forget_hooks(const void *owner, const void *start, size_t size);
 
 #endif

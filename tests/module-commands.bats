@@ -238,3 +238,14 @@ $rest"
     grep -q section-alignment log
     soflav adopt libs --cc "'$PWD/my tools/gcc' -w" rt only="$BUNDLED/libHSrts-1.0.so"
 }
+
+@test "--call uses the type of the primitive that it calls, when two modules share the name" {
+    module under 'HSRTS_PRIMITIVE(double, same, (double x), "") { return x / 2; }'
+    module over 'HSRTS_REQUIRE("under", "");' 'HSRTS_PRIMITIVE(long, same, (long n), "") { return -n; }'
+    CC=tcc soflav module build under.c
+    CC=tcc soflav module build over.c
+    run -0 soflav module load --path . over.so --call same 5
+    assert_output 2.5
+    run -0 soflav module load --path . over.so --call over:same 5
+    assert_output -- -5
+}

@@ -66,11 +66,41 @@ setup() {
 }
 
 @test "require loads dependencies first and compares versions by number" {
-    run -0 host 'require top' 'call top' 'provided base' 'require base '{1.9,=1.10,1.11,2,0.1,=1.9,x}
+    run -0 host 'require top' 'call top' 'provided base' 'require base '{1.9,=1.10,1.11,2,0.1,=1.9}
     printed 'init base' 'init top' OK 8 1.10 OK OK 'WRONG_VERSION: *1.1[01]*1.1[01]*' \
-        'WRONG_VERSION: *' 'WRONG_VERSION: *' 'WRONG_VERSION: *' 'WRONG_VERSION: *'
+        'WRONG_VERSION: *' 'WRONG_VERSION: *' 'WRONG_VERSION: *'
     run -0 host 'require base 2' 'provided base'
     printed 'WRONG_VERSION: *' none
+}
+
+@test "a malformed version is invalid, from a call or a descriptor, and loads nothing" {
+    module vague.so 'HSRTS_REQUIRE("base", "1.x");'
+    run -0 host 'require base '{x,'>=1',1.,1..2,1.2b,=} 'load vague' 'provided base'
+    printed 'INVALID: *'{x,'>=1',1.,1..2,1.2b,=,1.x}'*not a version*' none
+    VERSION=beta module named.so ''
+    run -0 host 'require named '{0,=beta}
+    printed 'WRONG_VERSION: *' OK
+}
+
+@test "a flag that hsrts_load does not know is invalid" {
+    host_unit flags 'int main(void) { return hsrts_load("./base", 2); }' "$RUNTIME"
+    HOST=./flags run -2 host
+    assert_output ''
+}
+
+@test "the list has a module after what it requires, and after the others once it is reloaded" {
+    run -0 host 'load hot' 'load top' 'reload hot' list
+    assert_equal "$(sed -n 's/^1|\([a-z]*\)|.*/\1/p' <<<"$output" | xargs)" 'base top hot'
+}
+
+@test "a word that changes a parameter's type is not taken for its name" {
+    module wide.so '#include <complex.h>
+        HSRTS_PRIMITIVE(long, f, (unsigned __int128 n), "") { return 1; }
+        HSRTS_PRIMITIVE(long, g, (double complex z), "") { return 1; }'
+    module one.so 'HSRTS_USE(long, f, (unsigned));'
+    module two.so 'HSRTS_USE(long, g, (double));'
+    run -0 host 'load wide' 'load one' 'load two'
+    printed OK 'WRONG_INTERFACE: *' 'WRONG_INTERFACE: *'
 }
 
 @test "require refuses a file that does not provide the feature" {

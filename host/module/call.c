@@ -136,15 +136,6 @@ static bool call_function(hsrts_function *function, const char *type, char **arg
     return true;
 }
 
-/* As the runtime compares them: a hyphen is an underscore. */
-static bool names_equal(const char *a, const char *b)
-{
-    for (; *a && *b; a++, b++)
-        if (*a != *b && !(strchr("-_", *a) && strchr("-_", *b)))
-            return false;
-    return *a == *b;
-}
-
 bool call_primitive(const char *name, char **arguments, struct error *error)
 {
     hsrts_function *function = hsrts_primitive(name, NULL);
@@ -153,9 +144,8 @@ bool call_primitive(const char *name, char **arguments, struct error *error)
     AUTO_ITEMS struct items items = {0};
     items_of_process(&items);
     for (const hsrts_item *item = items.at; item < items.at + items.count; item++) {
-        AUTO_FREE char *qualified = concat(item->module, ":", item->name, NULL);
-        if (item->kind == HSRTS_KIND_PRIMITIVE &&
-            (names_equal(name, item->name) || names_equal(name, qualified)))
+        /* The runtime picks the primitive, so it also says which of the listed types is its own. */
+        if (item->kind == HSRTS_KIND_PRIMITIVE && hsrts_primitive(name, item->detail))
             return call_function(function, item->detail, arguments, error) ||
                    fail_within(error, "cannot call %s, a %s", name, item->detail);
     }

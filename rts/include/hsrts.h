@@ -160,7 +160,7 @@ enum {
 hsrts_status hsrts_load(const char *file, unsigned flags);
 
 /* Makes sure of a feature, loading the module of that name if need be. version is null for any,
- * "1.2" for 1.2 or a later 1.x, or "=1.2" for exactly that. */
+ * "1.2" for 1.2 or a later 1.x, or "=1.2" for exactly that. Other text is HSRTS_INVALID. */
 hsrts_status hsrts_require(const char *feature, const char *version);
 hsrts_status hsrts_provide(const char *feature, const char *version);
 
@@ -219,7 +219,8 @@ typedef void hsrts_visitor(const hsrts_item *item, void *context);
  * hsrts_load. */
 hsrts_status hsrts_inspect(const char *file, hsrts_visitor *visitor, void *context);
 
-/* Visits the modules, features, primitives and tables that are here, in load order. */
+/* Visits the modules, features, primitives and tables that are here, in load order: a module
+ * follows those that it was loaded with because it requires them. */
 void hsrts_list(hsrts_visitor *visitor, void *context);
 
 /* The doc string of a primitive, else of a module; or null. */

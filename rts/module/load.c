@@ -1,5 +1,6 @@
 #include "rts/module/load.h"
 
+#include "rts/heap.h"
 #include "rts/lifecycle.h"
 #include "rts/module/bind.h"
 #include "rts/module/matching.h"
@@ -53,9 +54,12 @@ static void log_event(const char *what, const struct module *module)
     hsrts_trace(text);
 }
 
-static void forget_hooks(const struct module *module)
+/* Drops what the rest of the runtime holds of a module: exit hooks, and the names of call sites. */
+static void forget_code(const struct module *module)
 {
-    lifecycle_forget_hooks(module, module->mapping.extent.start, module->mapping.extent.size);
+    struct span extent = module->mapping.extent;
+    lifecycle_forget_hooks(module, extent.start, extent.size);
+    heap_forget_code(extent.start, extent.size);
 }
 
 static hsrts_status enter(struct module *module)
@@ -134,7 +138,7 @@ hsrts_status load_start(struct module *module)
     module->state = status ? DORMANT : ACTIVE;
     if (status) {
         entries_truncate(module, published);
-        forget_hooks(module);
+        forget_code(module);
         return status;
     }
     log_event("loaded", module);
@@ -149,7 +153,7 @@ hsrts_status load_start(struct module *module)
 /* False if the system keeps it mapped. */
 static bool discard(struct module *module)
 {
-    forget_hooks(module);
+    forget_code(module);
     /* Its entry point loaded a module that now points into it. */
     if (module->user_count) {
         module_withdraw(module);
@@ -241,12 +245,20 @@ static hsrts_status find_and_load(const char *file, const char *version, unsigne
 
 hsrts_status load_file(const char *file, unsigned flags)
 {
+    if (flags & ~(unsigned)HSRTS_SHARE_NAMES)
+        return report_fail(HSRTS_INVALID, "%s: this runtime does not know the flags %#x", file,
+                           flags);
     const struct entry *known = entry_find(HSRTS_KIND_MODULE, file, NULL);
     return known ? load_require(file, NULL, NULL) : find_and_load(file, NULL, flags, false);
 }
 
 hsrts_status load_require(const char *feature, const char *version, struct module *user)
 {
+    if (version && *version && !version_is_well_formed(version))
+        return report_fail(HSRTS_INVALID,
+                           "%s is required in '%s', which is not a version; write 1.2 for that or "
+                           "a later 1.x, or =1.2",
+                           feature, version);
     struct entry *entry = load_find_feature(feature);
     if (!entry) {
         if (platform_is_path(feature))
@@ -293,7 +305,7 @@ static hsrts_status stop(const char *name, struct module **stopped)
     module->state = LOADING;
     run_finalisers(module, module->records, NULL);
     log_event("unloaded", module);
-    forget_hooks(module);
+    forget_code(module);
     module_withdraw(module);
     *stopped = module;
     return HSRTS_OK;

@@ -57,14 +57,23 @@ static unsigned long take_number(const char **version)
     return number;
 }
 
+bool version_is_well_formed(const char *wanted)
+{
+    if (*wanted == '=')
+        return wanted[1];
+    for (size_t digits; (digits = strspn(wanted, "0123456789")); wanted += digits + 1)
+        if (wanted[digits] != '.')
+            return !wanted[digits];
+    return false;
+}
+
 bool version_satisfies(const char *version, const char *wanted)
 {
     if (!wanted || !*wanted)
         return true;
     if (*wanted == '=')
         return strcmp(version, wanted + 1) == 0;
-    if (*wanted < '0' || *wanted > '9' || !*version ||
-        take_number(&version) != take_number(&wanted))
+    if (*version < '0' || *version > '9' || take_number(&version) != take_number(&wanted))
         return false;
     while (*wanted) {
         unsigned long have = take_number(&version), want = take_number(&wanted);
@@ -100,11 +109,12 @@ static void token_next(struct tokens *tokens)
             tokens->has_type = *tokens->at != '(' && *tokens->at != ',';
             return;
         }
-        if (token_is_among(tokens, "const volatile struct union enum "))
+        if (token_is_among(tokens, "const volatile _Atomic struct union enum "))
             return;
         bool is_name =
             tokens->has_type &&
-            !token_is_among(tokens, "char short int long double signed unsigned _Complex ");
+            !token_is_among(
+                tokens, "char short int long double signed unsigned _Complex complex __int128 ");
         tokens->has_type = true;
         if (!is_name)
             return;

@@ -17,6 +17,8 @@ uint64_t digest_of_interface(const char *text);
 bool name_equal(const char *a, const char *b);
 uint64_t name_hash(const char *name);
 
+/* Whether a request is numbers between dots, or "=" and any text. */
+bool version_is_well_formed(const char *wanted);
 /* `wanted` is null or "" for any, "1.2" for a 1.x from 1.2 on, or "=1.2". */
 bool version_satisfies(const char *version, const char *wanted);
 /* Whether two function types are spelled alike, but for spacing and the names of parameters. */

@@ -131,15 +131,28 @@ void entries_truncate(struct module *module, struct entry **mark)
     module->last_entry = mark;
 }
 
+static void list_append(struct module *module)
+{
+    module->previous = last_module;
+    module->next = NULL;
+    *(last_module ? &last_module->next : &first_module) = module;
+    last_module = module;
+}
+
+static void list_remove(const struct module *module)
+{
+    *(module->previous ? &module->previous->next : &first_module) = module->next;
+    *(module->next ? &module->next->previous : &last_module) = module->previous;
+}
+
 struct module *module_add(const char *name, const char *file)
 {
     struct module *module = allocate_with(sizeof *module, &name, &file);
     if (!module)
         return NULL;
-    *module = (struct module){
-        .previous = last_module, .name = name, .file = file, .last_entry = &module->entries};
-    *(last_module ? &last_module->next : &first_module) = module;
-    return last_module = module;
+    *module = (struct module){.name = name, .file = file, .last_entry = &module->entries};
+    list_append(module);
+    return module;
 }
 
 void module_withdraw(struct module *module)
@@ -159,8 +172,7 @@ void module_remove(struct module *module)
 {
     extents_remove(&module->mapping.extent, module->covered);
     module_withdraw(module);
-    *(module->previous ? &module->previous->next : &first_module) = module->next;
-    *(module->next ? &module->next->previous : &last_module) = module->previous;
+    list_remove(module);
     free(module->needs);
     free(module);
 }
@@ -186,6 +198,8 @@ bool module_next_line(const struct module *module, struct span *rest, struct lin
 
 hsrts_status module_publish(struct module *module)
 {
+    list_remove(module);
+    list_append(module);
     struct span rest = module->records;
     for (struct line line; module_next_line(module, &rest, &line);) {
         if (line.kind > HSRTS_KIND_EXPORT)

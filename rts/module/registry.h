@@ -54,7 +54,8 @@ hsrts_status module_note_mapping(struct module *module);
 struct module *module_at(const void *address);
 /* The next line that is the module's own. */
 bool module_next_line(const struct module *module, struct span *rest, struct line *line);
-/* Adds entries for the features, primitives and tables in its descriptor. */
+/* Adds entries for the features, primitives and tables in its descriptor. The module moves to the
+ * end of the list, behind what it required, so that the list has the order of the entries. */
 hsrts_status module_publish(struct module *module);
 hsrts_status module_note_need(struct module *user, struct module *needed);
 
