@@ -33,7 +33,9 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(addsuffix /*.c,$1)
 
 # What both programs are built on. As an archive, so that each takes only what it uses.
 CORE := $(BUILD)/obj/core.a
-CORE_LIBS := -lelf -linih -liberty -lz
+# Newer libelf.a needs libzstd, and has an xmalloc of its own, which must not be met first.
+PKG_CONFIG ?= pkg-config
+CORE_LIBS := -linih -liberty $(shell $(PKG_CONFIG) --static --libs libelf)
 
 # Both programs are static: they start inside every link and launch, and no flavour override in the
 # environment may reach them. Sanitizers need dynamic programs.
