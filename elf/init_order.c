@@ -28,3 +28,17 @@ size_t *init_order(const struct link_map *map)
     free(sort.visited);
     return sort.order;
 }
+
+bool init_asks_first(const struct loaded *object)
+{
+    return object->dso && (dso_tag(object->dso, DT_FLAGS_1) & DF_1_INITFIRST) &&
+           !dso_is_program(object->dso);
+}
+
+const struct loaded *init_first(const struct link_map *map)
+{
+    for (size_t i = map->count; i-- > 0;)
+        if (init_asks_first(map->objects[i]))
+            return map->objects[i];
+    return NULL;
+}

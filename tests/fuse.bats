@@ -160,6 +160,20 @@ linked() {
         "-B$LAYOUT/bin" "${@:3}" -o "$1" <<<"$2"
 }
 
+@test "of two libraries that ask to be initialised first, the same one still is" {
+    for name in a b; do
+        linked "lib_$name.so" "int puts(const char *);
+            __attribute__((constructor)) static void up(void) { puts(\"$name\"); }" -Wl,-z,initfirst
+    done
+    linked libdeep.so '' -l_a -ltoy
+    linked libtop.so '' -ldeep -ltoy
+    linked libside.so '' -l_b
+    linked app 'int main(void) { return 0; }' -ltop -lside -ltoy
+    run -0 soflav bundle --fuse -o fused app
+    assert_equal "$(fused/bin/app)" "$(./app)"
+    assert_output --regexp 'libtop.so.*several libraries have -z initfirst'
+}
+
 @test "two programs keep their own definitions of one name, and a weak one stays missing" {
     linked libboth.so '' -ltoy
     for n in 1 2; do

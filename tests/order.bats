@@ -127,6 +127,16 @@ precedes() {
     assert_output deep
 }
 
+@test "of two libraries that ask to be initialised first, the same one still is" {
+    part part3 -DANNOUNCE=constructor
+    part busy -DBUSY -Wl,-z,initfirst
+    part part5 -DANNOUNCE=constructor -Wl,-z,initfirst
+    part part7 -DANNOUNCE=constructor
+    link_both
+    assert_equal "$(./plain | xargs)" 'part7 part5 part3'
+    assert_equal "$(./app | xargs)" 'part7 part5 part3'
+}
+
 @test "constructors and destructors with no dependency between them keep their order" {
     for kind in constructor destructor; do
         part part4 -DANNOUNCE=$kind

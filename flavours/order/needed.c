@@ -13,6 +13,7 @@
 struct fate {
     size_t loaded, initialised;
     size_t constructed; /* its place among those whose constructors matter */
+    bool goes_first;    /* its constructors run ahead of that order */
     size_t asker;       /* the node whose search path finds it */
 };
 
@@ -66,6 +67,9 @@ static struct fate *replay(const struct ordering *ordering, const struct scene *
         fates[node].initialised = i + 1;
         fates[node].constructed = graph->nodes[node].constructs ? ++constructed : 0;
     }
+    const struct loaded *first = init_first(&map);
+    if (first)
+        fates[first - scene->objects].goes_first = true;
     return fates;
 }
 
@@ -87,6 +91,7 @@ static bool is_safe(const struct ordering *ordering, const size_t *entries, size
         AUTO_FREE struct fate *after = replay(ordering, &graph->scenes[scene], entries);
         for (size_t node = 0; node < graph->node_count; node++)
             if (before[node].constructed != after[node].constructed ||
+                before[node].goes_first != after[node].goes_first ||
                 before[node].asker != after[node].asker)
                 return false;
         for (size_t i = 0; i < graph->tie_count; i++)

@@ -51,6 +51,18 @@ static struct part *enter_part(struct parts *parts, const struct loaded *object)
     return parts->items[parts->count++] = part;
 }
 
+/* Fusing changes the order in which the other files are mapped, and the last of these wins. */
+static void keep_first_initialiser(const struct link_map *map, struct part **in_map)
+{
+    size_t rivals = 0;
+    for (size_t i = 0; i < map->count; i++)
+        rivals += init_asks_first(map->objects[i]);
+    for (size_t i = 0; rivals > 1 && i < map->count; i++)
+        if (in_map[i] && !init_asks_first(map->objects[i]))
+            part_keep_out(in_map[i], "several libraries have -z initfirst, and fusing could change "
+                                     "which one goes first");
+}
+
 static void enter_map(struct parts *parts, size_t number)
 {
     const struct link_map *map = &parts->request->maps[number];
@@ -60,6 +72,7 @@ static void enter_map(struct parts *parts, size_t number)
         if ((in_map[i] = enter_part(parts, map->objects[i])))
             in_map[i]->positions[number] = i;
     parts->has_library_root |= !dso_is_program(map->objects[0]->dso);
+    keep_first_initialiser(map, in_map);
 
     parts->init_order = XRESIZEVEC(struct part *, parts->init_order, parts->count);
     AUTO_FREE size_t *order = init_order(map);
