@@ -149,6 +149,12 @@ bool ghc_packages_read(struct ghc_packages *packages, const char *database, cons
     for (size_t i = 0; read && i < files.count; i++) {
         struct package package = {0};
         read = package_read(&package, files.items[i], &(struct roots){pkgroot, libdir}, error);
+        /* In such a fork of GHC, no one file is a whole runtime. */
+        if (strlist_contains(&package.name, "z-rts-z-threaded-nodebug"))
+            read = fail(error,
+                        "%s: this GHC splits its runtime into sub-libraries, which cannot be "
+                        "adopted; use a GHC that has one file for each way",
+                        files.items[i]);
         package_record(packages, &package, suffix);
         strlist_free(&package.name);
         strlist_free(&package.libraries);

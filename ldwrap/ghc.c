@@ -118,11 +118,14 @@ static void add_arguments(struct strlist *command, const struct family *family, 
     }
 
     /* The hook adds the runtime. GHC 9.0's -flink-rts would add a threaded one, asked for or not.
-     */
+     * A response file may be too long for a command line, so it is contradicted, not rewritten. */
     bool without_link_rts = ours && flags.link_rts && flags.shared && flags.dynamic;
-    for (char **argument = (without_link_rts ? expanded : argv) + 1; *argument; argument++)
+    for (char **argument = argv + 1; *argument; argument++) {
         if (!without_link_rts || !text_equal(*argument, "-flink-rts"))
             strlist_add(command, *argument);
+        if (without_link_rts && **argument == '@')
+            strlist_add(command, "-fno-link-rts");
+    }
     if (expanded != argv)
         freeargv(expanded);
 }

@@ -126,6 +126,20 @@ hooks() {
     assert_equal "$(hooks @flags -single-threaded)" ghc
 }
 
+@test "-flink-rts in a response file is undone without putting the file on the command line" {
+    { yes -- "-L/$(printf 'x%.0s' {1..2000})" | head -n $(($(getconf ARG_MAX) / 2000 + 1)); } >flags
+    echo -flink-rts >>flags
+    run -0 "$NEW/bin/ghc" -dynamic -shared @flags +RTS -s
+    assert_output --partial $'@flags\n-fno-link-rts\n+RTS'
+}
+
+@test "a GHC that keeps its ways in sub-libraries of rts is refused" {
+    "$MOCK" "$PWD/ghc" 9.14 libHSrts-1.0.3 flat vanilla
+    echo 'name: z-rts-z-threaded-nodebug' >ghc/lib/package.conf.d/way.conf
+    run -1 soflav adopt ghc rts --ghc ghc/bin/ghc
+    assert_output --partial "sub-libraries"
+}
+
 @test "the flags that imply -debug choose the debug flavour for a library too" {
     for flag in -ticky -dlint; do
         assert_equal "$(hooks -dynamic -shared "$flag")" "ghc traits=debug"
