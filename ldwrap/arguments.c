@@ -42,7 +42,9 @@ static const struct option long_options[] = {
     SKIPPED("lto-cs-profile-file"), SKIPPED("lto-obj-path"), SKIPPED("lto-sample-profile"),
     SKIPPED("max-cache-size"), SKIPPED("mllvm"), SKIPPED("mri-script"),
     SKIPPED("no-discard-section"), FLAG("no-dynamic-linker", ARG_NO_INTERPRETER),
-    FLAG("non_shared", ARG_PREFER_STATIC), SKIPPED("oformat"), SKIPPED("opt-remarks-filename"),
+    FLAG("no-pic-executable", ARG_NO_PIE), FLAG("no-pie", ARG_NO_PIE),
+    FLAG("non_shared", ARG_PREFER_STATIC), FLAG("nopie", ARG_NO_PIE),
+    SKIPPED("oformat"), SKIPPED("opt-remarks-filename"),
     SKIPPED("opt-remarks-format"), SKIPPED("opt-remarks-passes"), SKIPPED("orphan-handling"),
     SKIPPED("out-implib"), WITH_VALUE("output", ARG_OUTPUT), SKIPPED("pack-dyn-relocs"),
     SKIPPED("physical-image-base"), FLAG("pic-executable", ARG_PIE), FLAG("pie", ARG_PIE),
@@ -72,9 +74,10 @@ static const struct {
 } abbreviations[] = {
     {"Bd", "Bdynamic"}, {"Bsh", "Bshareable"}, {"Bst", "Bstatic"}, {"ca", "call_shared"},
     {"disable-n", "disable-new-dtags"}, {"dynamic-lin", "dynamic-linker"},
-    {"library-", "library-path"}, {"no-dy", "no-dynamic-linker"}, {"non", "non_shared"},
-    {"outp", "output"}, {"pic", "pic-executable"}, {"po", "pop-state"}, {"pu", "push-state"},
-    {"relo", "relocatable"}, {"sh", "shared"}, {"son", "soname"}, {"stati", "static"},
+    {"library-", "library-path"}, {"no-dy", "no-dynamic-linker"}, {"no-pi", "no-pie"},
+    {"non", "non_shared"}, {"outp", "output"}, {"pic", "pic-executable"}, {"po", "pop-state"},
+    {"pu", "push-state"}, {"relo", "relocatable"}, {"sh", "shared"}, {"son", "soname"},
+    {"stati", "static"},
 };
 // clang-format on
 

@@ -19,6 +19,7 @@ enum argument_kind {
     ARG_SYSROOT,
     ARG_SHARED,
     ARG_PIE,
+    ARG_NO_PIE,
     ARG_RELOCATABLE,
     ARG_QUERY,
     ARG_STATIC,

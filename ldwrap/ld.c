@@ -1,7 +1,6 @@
 #include "ldwrap/ld.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "base/process.h"
 #include "flavours/tools.h"
 #include "ldwrap/plan.h"
+#include "ldwrap/response.h"
 #include "ldwrap/speed.h"
 #include "ldwrap/verify.h"
 
@@ -23,25 +23,12 @@ static bool is_file(const char *path)
     return path_exists(path) && !path_is_directory(path);
 }
 
-static bool is_too_long(const struct strlist *words)
+static bool is_too_long(char *const *words)
 {
     size_t size = 0;
-    for (size_t i = 0; i < words->count; i++)
-        size += strlen(words->items[i]) + 1 + sizeof(char *);
+    for (; words && *words; words++)
+        size += strlen(*words) + 1 + sizeof(char *);
     return size > COMMAND_LINE_LIMIT;
-}
-
-/* The response file has no name in any directory, so nothing is left behind however we end. It
- * stays open, for the linker to inherit. */
-static bool add_response_file(struct strlist *command, const struct strlist *words,
-                              struct error *error)
-{
-    int fd = memfd_create("arguments", 0);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    if (!file || writeargv(words->items, file) != 0 || fflush(file) != 0)
-        return fail_errno(error, "cannot write a response file for the linker");
-    strlist_take(command, xasprintf("@/proc/self/fd/%d", fd));
-    return true;
 }
 
 static bool check_runtime_exists(const struct plan *plan, const struct family *family,
@@ -85,33 +72,32 @@ static bool link_and_verify(const struct plan *plan, const struct family *family
     return false;
 }
 
-/* Only GNU ld reads the variable. A plain `ld` may be a link to one of the others. */
+/* Only GNU ld reads the variable. */
 static const char *ld_run_path(const char *linker)
 {
-    static const char *const others[] = {"gold", "lld", "mold"};
     const char *value = getenv("LD_RUN_PATH");
-    AUTO_FREE char *real = value ? lrealpath(linker) : NULL;
-    for (size_t i = 0; value && i < COUNT_OF(others); i++)
-        if (strstr(lbasename(linker), others[i]) || strstr(lbasename(real), others[i]))
-            return NULL;
-    return value;
+    return value && linker_identify(linker) == LINKER_BFD ? value : NULL;
 }
 
-/* `words` is `argv` with its response files expanded, or `argv` itself if it has none. */
+/* `response` is empty if `argv` names no response file. */
 static bool link_words(const struct family *family, struct strlist *command, char **argv,
-                       char **words, struct ld_result *result, struct error *error)
+                       const struct response *response, struct ld_result *result,
+                       struct error *error)
 {
-    struct link_context context = {family, ld_run_path(command->items[0]), is_file,
-                                   family_find_file};
+    const char *linker = command->items[0];
+    struct link_context context = {family, ld_run_path(linker), is_file, family_find_file,
+                                   linker, linker_identify};
+    char **words = response->words.count ? response->words.items : argv;
     AUTO_PLAN struct plan plan = {0};
     if (!plan_make(&plan, words + 1, &context, error))
         return false;
 
-    if (plan.unchanged)
+    char **arguments = plan.unchanged ? words + 1 : plan.arguments.items;
+    if (plan.unchanged && !response->used_up)
         strlist_add_vector(command, argv + 1);
-    else if (plan.dry_run || words == argv || !is_too_long(&plan.arguments))
-        strlist_add_vector(command, plan.arguments.items);
-    else if (!add_response_file(command, &plan.arguments, error))
+    else if (plan.dry_run || words == argv || !is_too_long(arguments))
+        strlist_add_vector(command, arguments);
+    else if (!response_add_file(command, arguments, error))
         return false;
 
     if (plan.dry_run) {
@@ -133,11 +119,9 @@ bool ld_run(const struct family *family, const char *called_as, char **argv,
     AUTO_STRLIST struct strlist command = {0};
     strlist_take(&command, linker);
 
-    int count = countargv(argv);
-    char **words = argv;
-    expandargv(&count, &words);
-    bool done = link_words(family, &command, argv, words, result, error);
-    if (words != argv)
-        freeargv(words);
+    struct response response = {0};
+    bool done = (!response_is_named(argv) || response_expand(&response, linker, argv, error)) &&
+                link_words(family, &command, argv, &response, result, error);
+    strlist_free(&response.words);
     return done;
 }

@@ -172,8 +172,7 @@ static void survey_option(struct survey *survey, const struct argument *argument
         survey->traits = argument->value;
     if (kind == ARG_SYSROOT)
         survey->sysroot = argument->value;
-    if (kind == ARG_SHARED || kind == ARG_PIE)
-        survey->shared = kind == ARG_SHARED;
+    survey->shared |= kind == ARG_SHARED;
     survey->relocatable |= kind == ARG_RELOCATABLE;
     survey->query |= kind == ARG_QUERY;
     survey->malformed |= kind == ARG_MALFORMED;
@@ -182,6 +181,29 @@ static void survey_option(struct survey *survey, const struct argument *argument
     survey->library_role |= kind == ARG_LIBRARY_ROLE;
     survey->no_order |= kind == ARG_NO_ORDER;
     survey->has_own_options |= kind >= ARG_FIRST_OWN;
+}
+
+/* The linkers disagree on a line that asks for a program and for something else. GNU ld obeys the
+ * last option, and mold marks a library as a program for -pie. gold and lld refuse -pie there, and
+ * ignore -no-pie. */
+static void settle_output_kind(struct survey *survey, const struct link_context *context,
+                               size_t count)
+{
+    enum argument_kind last = ARG_OTHER, position = ARG_OTHER;
+    for (size_t i = 0; i < count; i++) {
+        enum argument_kind kind = survey->items[i].argument.kind;
+        if (kind == ARG_PIE || kind == ARG_NO_PIE)
+            last = position = kind;
+        else if (kind == ARG_SHARED || kind == ARG_RELOCATABLE)
+            last = kind;
+    }
+    if (position == ARG_OTHER)
+        return;
+    enum linker linker = context->identify_linker(context->linker);
+    if (linker == LINKER_BFD && last == position)
+        survey->shared = survey->relocatable = false;
+    if (linker == LINKER_MOLD && position == ARG_PIE)
+        survey->shared = false;
 }
 
 static enum mention survey_in_place(struct walk *walk, const struct argument *argument)
@@ -203,6 +225,8 @@ struct survey survey_take(char *const *words, const struct link_context *context
         survey.items[count].argument = argument_read(words);
         survey_option(&survey, &survey.items[count].argument);
     }
+    if (survey.shared || survey.relocatable)
+        settle_output_kind(&survey, context, count);
     struct walk walk = {.survey = &survey, .context = context};
     for (; survey.count < count; survey.count++) {
         struct surveyed *item = &survey.items[survey.count];

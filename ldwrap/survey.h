@@ -5,6 +5,7 @@
 
 #include "flavours/family.h"
 #include "ldwrap/arguments.h"
+#include "ldwrap/linker.h"
 
 /* All that planning may know of the world besides the arguments. */
 struct link_context {
@@ -12,6 +13,8 @@ struct link_context {
     const char *ld_run_path; /* NULL if unset, or if the linker ignores it */
     bool (*is_file)(const char *path);
     const struct flavour *(*flavour_of_file)(const struct family *family, const char *path);
+    const char *linker;
+    enum linker (*identify_linker)(const char *linker);
 };
 
 /* What an argument is to the family. */

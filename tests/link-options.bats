@@ -49,6 +49,19 @@ role() {
     runs_on thr ./app
 }
 
+@test "where -shared meets -pie or -no-pie, the role is that of what each linker makes" {
+    for case in 'bfd -shared -no-pie' 'bfd -shared -no-pi' 'bfd -no-pie -shared' 'bfd -pie -shared' \
+        'gold -shared -pie -no-pie' 'lld -shared -no-pie' 'lld -shared -pie -no-pie' \
+        'mold -pie -shared' 'mold -shared -no-pie' 'mold -shared -pie --no-pic-executable'; do
+        read -ra words <<<"$case"
+        line=("$BUNDLED/bin/ld.${words[0]}" "${words[@]:1}" "$PARTS/foo.o" --flavour=thr -o out)
+        "${line[@]}" 2>/dev/null
+        made='foreign library'
+        ! readelf -hd out | grep -qE 'EXEC|Flags:.* PIE' || made=executable
+        assert_equal "$case $("${line[@]}" --soflav-dry-run | head -n1)" "$case role: $made"
+    done
+}
+
 @test "the separate value of one linker's own option is not an input" {
     for option in -C --remap-inputs-file --thinlto-cache-dir --lto-obj-path --son; do
         assert_equal "$(role a.o "$option" "$SONAME")" "none none"

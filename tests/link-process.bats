@@ -60,12 +60,48 @@ END
     done
 }
 
-@test "a byte order mark in a response file never loses the flavour silently" {
-    for linker in "${LINKERS[@]}"; do
-        printf '\xef\xbb\xbf--flavour=thr\r\n' >flags
-        run ! link_app "-fuse-ld=$linker" -Wl,@flags
-        assert_output --partial flavour=thr
+# like_real LINKER ARGUMENT...: the wrapper reads the line as that linker does, and sees the runtime.
+like_real() {
+    local line=(-shared "$PARTS/foo.o" "-L$BUNDLED" "${@:2}")
+    "ld.$1" "${line[@]}" -o real.so
+    "$BUNDLED/bin/ld.$1" "${line[@]}" -o lib.so
+    assert_equal "$(dynamic NEEDED real.so)" "$SONAME"
+    assert_equal "$(dynamic RUNPATH lib.so)" "$BUNDLED/.:$(dynamic RUNPATH real.so)"
+}
+
+@test "a byte order mark in a response file is skipped by lld, and is an error to the others" {
+    printf '\xef\xbb\xbf-lHSrts\r\n-rpath /x\r\n' >flags
+    like_real lld @flags
+    for linker in bfd gold mold; do
+        run ! "$BUNDLED/bin/ld.$linker" -shared "$PARTS/foo.o" @flags -o lib.so
+        assert_output --regexp 'cannot (find|open).*-lHSrts'
     done
+    iconv -f UTF-8 -t UTF-16 <<<-lHSrts >flags
+    run -1 "$BUNDLED/bin/ld.lld" -shared "$PARTS/foo.o" @flags
+    assert_output --partial 'flags is UTF-16'
+}
+
+@test "each linker's own quoting holds in a response file" {
+    cat >flags <<'END'
+-rpath /it's\a -rpath "/b ""c"" \\\"d\\" -rpath /e\\"f g"\\ -lHSrts
+END
+    like_real lld --rsp-quoting=windows @flags
+    like_real lld @flags --rsp-quoting posix --rsp-quoting windows
+    cat >flags <<'END'
+-rpath /it's\ a -rpath '/b\'c'-lHSrts
+END
+    like_real mold @flags
+    cat >flags <<'END'
+-rpath /a'b\'c "'d\ e -rpath "/\f" -lHSrts
+END
+    like_real lld --rsp-quoting=windows @flags --rsp-quoting=posix
+}
+
+@test "a response file that is a pipe reaches lld, whether or not it names the runtime" {
+    "$BUNDLED/bin/ld.lld" -shared "$PARTS/foo.o" @<(echo -lHSrts -o lib.so)
+    runs_on vanilla "$PARTS/host" ./lib.so
+    "$BUNDLED/bin/ld.lld" -shared "$PARTS/foo.o" @<(echo -soname piped -o other.so)
+    assert_equal "$(dynamic SONAME other.so)" piped
 }
 
 @test "twice the -L and -l options take at most twice the system calls" {
@@ -80,8 +116,10 @@ END
 
 @test "a response file that includes itself is an error" {
     echo @loop >loop
-    run -1 "$BUNDLED/bin/ld" @loop
-    assert_output --partial 'too many @-files'
+    for linker in "${LINKERS[@]}"; do
+        run -1 "$BUNDLED/bin/ld.$linker" @loop
+        assert_output --partial 'too many @-files'
+    done
 }
 
 @test "an unknown flavour lists the known ones" {

@@ -117,7 +117,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < words.count; i++)
         may_involve |= may_involve_runtime(words.items[i]);
     AUTO_FAMILY struct family family = family_like_ghc();
-    struct link_context context = {&family, size % 2 ? "/rts/thr" : NULL, is_file, flavour_of_file};
+    struct link_context context = {&family,
+                                   size % 2 ? "/rts/thr" : NULL,
+                                   is_file,
+                                   flavour_of_file,
+                                   size % 3 ? "/none/ld" : "/none/ld.mold",
+                                   linker_identify};
     AUTO_PLAN struct plan plan = {0};
     struct error error;
     bool planned = plan_make(&plan, words.items, &context, &error);

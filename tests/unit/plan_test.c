@@ -32,7 +32,7 @@ static const struct flavour *no_flavour(const struct family *family, const char 
 static void expect(const char *line, const char *expected)
 {
     AUTO_FAMILY struct family family = family_like_ghc();
-    struct link_context context = {&family, NULL, no_file, no_flavour};
+    struct link_context context = {&family, NULL, no_file, no_flavour, "/none/ld", linker_identify};
     AUTO_STRLIST struct strlist words = {0};
     strlist_add_words(&words, line, " ");
     AUTO_PLAN struct plan plan = {0};
