@@ -45,13 +45,18 @@ size_t text_character_size(const char *text)
     return size;
 }
 
+size_t text_visible_size(const char *text)
+{
+    unsigned char byte = (unsigned char)*text;
+    bool control = byte < 0x20 || byte == 0x7f || (byte == 0xc2 && (unsigned char)text[1] < 0xa0);
+    return control ? 0 : text_character_size(text);
+}
+
 /* How many bytes at the start of `text` are whole characters, and no controls. */
 static size_t visible_length(const char *text)
 {
     for (const char *at = text;;) {
-        unsigned char byte = (unsigned char)*at;
-        bool control = byte < 0x20 || byte == 0x7f || (byte == 0xc2 && (unsigned char)at[1] < 0xa0);
-        size_t size = control ? 0 : text_character_size(at);
+        size_t size = text_visible_size(at);
         if (!size)
             return (size_t)(at - text);
         at += size;

@@ -15,6 +15,8 @@ char *text_copy(const char *text);
 
 /* The bytes in the UTF-8 character that `text` starts with, or 0 if it starts with none. */
 size_t text_character_size(const char *text);
+/* The same, but 0 for a control character too. */
+size_t text_visible_size(const char *text);
 
 /* Prints text that may have come from a file. Control characters, newline included, and bytes that
  * are not UTF-8 become \xNN, so that no name can drive a terminal or forge a line. */

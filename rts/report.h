@@ -1,5 +1,6 @@
 /* What the runtime says. A failure that the caller can handle is kept per thread for
- * hsrts_error; the rest goes to standard error, a whole line at a time. */
+ * hsrts_error; the rest goes to standard error, a whole line at a time. Names come from
+ * files, so both kinds are escaped. */
 #ifndef RTS_REPORT_H
 #define RTS_REPORT_H
 
@@ -7,9 +8,13 @@
 
 #define REPORT_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))
 
+/* Copies as much as fits, with \xNN for control characters and for bytes that are not UTF-8. */
+void report_escape(char *out, size_t room, const char *text);
+
 /* Records the message and returns status. The arguments may include hsrts_error(). */
 REPORT_FORMAT(2) hsrts_status report_fail(hsrts_status status, const char *format, ...);
 
+/* A format of several lines needs arguments that are escaped already, as sites are. */
 REPORT_FORMAT(1) void report_print(const char *format, ...);
 
 /* Prints, flushes the eventlog so that it shows what led here, and aborts. */

@@ -54,5 +54,7 @@ struct site_name report_site(const void *return_address)
     if (!dl_iterate_phdr(place_match, &place))
         snprintf(place.name.text, sizeof place.name, "%p (in no loaded module)",
                  (const void *)call);
-    return place.name;
+    struct site_name shown;
+    report_escape(shown.text, sizeof shown.text, place.name.text);
+    return shown;
 }

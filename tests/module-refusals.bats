@@ -155,6 +155,23 @@ SHAPES='#define shapes_interface long (*area)(long);\nHSRTS_INTERFACE(shapes);\n
     done
 }
 
+@test "a static host does not read a dynamic section once for each header that names it" {
+    cc -o embedded "$BATS_FILE_TMPDIR/host.o" "$BUNDLED/libHSrts-vanilla-static.a"
+    # 1,000 more section headers, each of which calls 64 kB of the file dynamic.
+    python3 -S - <<'END'
+import struct
+data = bytearray(open("good.so", "rb").read())
+(table,), (count,) = struct.unpack_from("Q", data, 40), struct.unpack_from("H", data, 60)
+assert table + count * 64 == len(data)
+data += struct.pack("IIQQQQIIQQ", 0, 6, 0, 0, len(data), 64000, 0, 0, 8, 16) * 1000
+struct.pack_into("H", data, 60, count + 1000)
+open("good.so", "wb").write(data)
+END
+    HOST=./embedded run -0 host 'load good' "sh grep VmPeak /proc/\$PPID/status"
+    assert_line OK
+    assert_line --regexp '^VmPeak:[[:space:]]*[0-9]{1,5} kB'
+}
+
 @test "a static libc refuses the modules that would crash it" {
     cc -static -o static "$BATS_FILE_TMPDIR/host.o" "$BUNDLED/libHSrts-vanilla-static.a" 2>/dev/null
     module local.so 'static __thread int count; VALUE(next, ++count)'

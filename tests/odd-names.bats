@@ -110,6 +110,44 @@ both() {
     tame 1 module load m.so
 }
 
+@test "the repl's strings and names are tame, and letters stay letters" {
+    tame 0 repl --cc tcc <<<$'"odd\\033\\302\\233\\233é"\nint odd\xc2\x9b = 1;\nlist'
+    assert_equal "$(head -n 1 out.txt)" '"odd\033\302\233\233é"'
+}
+
+@test "hsrts_error and the runtime's own messages are tame, and no name forges a line" {
+    name=$ODD$'é\nforged\xe0\x80\x9b\xed\xa0\x80'
+    soflav cc -xc - -lHSrts -Wl,--flavour=debug -o "$name" <<<'#include <hsrts.h>
+        #include <stdio.h>
+        int main(int argc, char **argv)
+        {
+            hsrts_init(&argc, &argv);
+            hsrts_load(argv[0], 0);
+            puts(hsrts_error());
+            hsrts_malloc(1);
+            hsrts_exit();
+        }'
+    "./$name" +RTS "-s$name/absent" >out.txt 2>err.txt
+    run ! "./$name" +RTS "-$name"
+    echo "$output" >flag.txt
+    for file in out.txt err.txt flag.txt; do
+        is_tame $file
+        grep -F 'odd\x1b[2J\x07\x7f\xc2\x9b\x9b"\é\x0aforged\xe0\x80\x9b\xed\xa0\x80' $file
+        run -1 grep ^forged $file
+    done
+    grep '^  allocated at ./odd' err.txt
+}
+
+@test "the name of a second Haskell runtime is tame" {
+    "$FIXTURES/ghc/mock.sh" "$PWD/ghc" 8.6.5 libHSrts rts vanilla
+    soflav adopt ghc rts --ghc ghc/bin/ghc
+    rts/bin/cc -xc - -lHSrts -o app <<<'int main(void) { return 0; }'
+    cc -shared -xc - -o "$ODD" <<<'void setKeepCAFs(void) {}'
+    run -127 env LD_PRELOAD="./$ODD" ./app
+    echo "$output" >out.txt
+    is_tame out.txt
+}
+
 @test "adopt refuses a SONAME that leads out of the layout, and writes nothing" {
     mkdir -p deep/er
     for soname in ../../libup.so lib/../../../up.so "$PWD/libup.so" ..; do

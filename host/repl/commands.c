@@ -53,7 +53,9 @@ static bool list(const struct scope *scope)
     hsrts_list(item_print, NULL);
     for (size_t i = 0; i < scope->names.count; i++) {
         const char *name = scope->names.items[i], *tag = text_after(name, "struct ");
-        printf("%s %s\n", tag ? "tag" : "name", tag ? tag : name);
+        fputs(tag ? "tag " : "name ", stdout);
+        text_print(stdout, tag ? tag : name);
+        putchar('\n');
     }
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 
+#include "base/text.h"
 #include "host/real.h"
 
 enum type {
@@ -72,7 +73,7 @@ static void character_print(unsigned char c, unsigned char quote)
 {
     if (c == '\n' || c == '\t')
         printf("\\%c", c == '\n' ? 'n' : 't');
-    else if (c < ' ' || c == 127 || (c > 127 && quote == '\''))
+    else if (c < ' ' || c > '~')
         printf("\\%03o", c);
     else
         printf("%s%c", c == quote || c == '\\' ? "\\" : "", c);
@@ -85,8 +86,14 @@ static void string_print(const char *text)
         return;
     }
     putchar('"');
-    for (int left = TEXT_LIMIT; left && *text; left--)
-        character_print((unsigned char)*text++, '"');
+    for (const char *start = text; *text && text - start < TEXT_LIMIT;) {
+        size_t size = text_visible_size(text);
+        if (size > 1)
+            fwrite(text, 1, size, stdout);
+        else
+            character_print((unsigned char)*text, '"');
+        text += size ? size : 1;
+    }
     fputs(*text ? "\"..." : "\"", stdout);
 }
 

@@ -15,22 +15,30 @@ bool runtime_is_static(void)
     return (uintptr_t)&__ehdr_start + __ehdr_start.e_phoff == getauxval(AT_PHDR);
 }
 
+/* The first, with a table of names. To read any number of them would take quadratic memory. */
+static const ElfW(Shdr) * dynamic_find(const struct image_file *file)
+{
+    for (const ElfW(Shdr) *at = file->sections; at < file->sections + file->header->e_shnum; at++)
+        if (at->sh_type == SHT_DYNAMIC && at->sh_link < file->header->e_shnum)
+            return at;
+    return NULL;
+}
+
 /* How many of the libraries that it names start with `prefix`. */
 static size_t needed_count(struct image_file *file, const char *prefix)
 {
+    const ElfW(Shdr) *dynamic = dynamic_find(file);
+    if (!dynamic)
+        return 0;
+    const ElfW(Shdr) *table = &file->sections[dynamic->sh_link];
+    const ElfW(Dyn) *entries = image_read(file, dynamic->sh_offset, dynamic->sh_size);
+    const char *names = image_read(file, table->sh_offset, table->sh_size);
     size_t count = 0, length = strlen(prefix);
-    for (const ElfW(Shdr) *at = file->sections; at < file->sections + file->header->e_shnum; at++) {
-        if (at->sh_type != SHT_DYNAMIC || at->sh_link >= file->header->e_shnum)
-            continue;
-        const ElfW(Shdr) *table = &file->sections[at->sh_link];
-        const ElfW(Dyn) *entries = image_read(file, at->sh_offset, at->sh_size);
-        const char *names = image_read(file, table->sh_offset, table->sh_size);
-        for (size_t i = 0; entries && names && i < at->sh_size / sizeof *entries; i++)
-            if (entries[i].d_tag == DT_NEEDED && entries[i].d_un.d_val < table->sh_size &&
-                table->sh_size - entries[i].d_un.d_val >= length &&
-                memcmp(names + entries[i].d_un.d_val, prefix, length) == 0)
-                count++;
-    }
+    for (size_t i = 0; entries && names && i < dynamic->sh_size / sizeof *entries; i++)
+        if (entries[i].d_tag == DT_NEEDED && entries[i].d_un.d_val < table->sh_size &&
+            table->sh_size - entries[i].d_un.d_val >= length &&
+            memcmp(names + entries[i].d_un.d_val, prefix, length) == 0)
+            count++;
     return count;
 }
 
@@ -94,14 +102,11 @@ static bool libc_is_static(void)
 
 static bool symbol_is_named(struct image_file *file, const char *name)
 {
-    for (const ElfW(Shdr) *at = file->sections; at < file->sections + file->header->e_shnum; at++) {
-        bool is_names = at->sh_type == SHT_STRTAB && at->sh_flags & SHF_ALLOC;
-        const char *names = is_names ? image_read(file, at->sh_offset, at->sh_size) : NULL;
-        const char *found = names ? memmem(names, at->sh_size, name, strlen(name) + 1) : NULL;
-        if (found && found > names && !found[-1])
-            return true;
-    }
-    return false;
+    const ElfW(Shdr) *dynamic = dynamic_find(file);
+    const ElfW(Shdr) *table = dynamic ? &file->sections[dynamic->sh_link] : NULL;
+    const char *names = table ? image_read(file, table->sh_offset, table->sh_size) : NULL;
+    const char *found = names ? memmem(names, table->sh_size, name, strlen(name) + 1) : NULL;
+    return found && found > names && !found[-1];
 }
 
 /* A module there gets a second libc, which crashes in these. */

@@ -131,6 +131,13 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
     return process->other_runtime != NULL;
 }
 
+/* Printable ASCII only, so that a file's name cannot drive the terminal. */
+static void name_print(const char *name)
+{
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        fprintf(stderr, *at >= ' ' && *at <= '~' ? "%c" : "\\x%02x", *at);
+}
+
 __attribute__((constructor)) static void runtime_guard(void)
 {
     if (!setKeepCAFs)
@@ -143,10 +150,10 @@ __attribute__((constructor)) static void runtime_guard(void)
     bool interpreter = process.haskell_program && &keepCAFs && keepCAFs;
     if (process.other_runtime && !interpreter) {
         bool library = *process.other_runtime;
-        fprintf(stderr,
-                "soflav: two Haskell runtimes in one process: " RUNTIME_SONAME " is being loaded "
-                "after the one in %s; %s\n",
-                library ? process.other_runtime : "the program itself",
+        name_print("soflav: two Haskell runtimes in one process: " RUNTIME_SONAME
+                   " is being loaded after the one in ");
+        name_print(library ? process.other_runtime : "the program itself");
+        fprintf(stderr, "; %s\n",
                 library ? "take that out of LD_PRELOAD, link its users through the layout, or "
                           "start the program with 'soflav run'"
                         : "link the program through the layout, with -dynamic");
