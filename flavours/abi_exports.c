@@ -93,17 +93,19 @@ static bool looks_up_own_data(const struct abi_build *build)
 }
 
 /* mold leaves no mark of -Bsymbolic. It shows in a build that asks the loader for none of its own
- * variables, where another build does. */
+ * variables, unless the other builds prove that the library has no use for them. */
 static void find_symbolic(struct abi *abi)
 {
-    bool any_looks_up = false;
-    for (size_t i = 0; i < abi->family->flavour_count; i++)
-        any_looks_up = any_looks_up || looks_up_own_data(&abi->builds[i]);
+    bool any_looks_up = false, all_may_be = true;
     for (size_t i = 0; i < abi->family->flavour_count; i++) {
         struct abi_build *build = &abi->builds[i];
-        build->symbolic =
-            dso_has_flag(&build->dso, DF_SYMBOLIC, DT_SYMBOLIC) ||
-            (any_looks_up && is_linked_by_mold(&build->dso) && !looks_up_own_data(build));
+        build->symbolic = dso_has_flag(&build->dso, DF_SYMBOLIC, DT_SYMBOLIC);
+        any_looks_up = any_looks_up || looks_up_own_data(build);
+        all_may_be &= build->symbolic || is_linked_by_mold(&build->dso);
+    }
+    for (size_t i = 0; (any_looks_up || all_may_be) && i < abi->family->flavour_count; i++) {
+        struct abi_build *build = &abi->builds[i];
+        build->symbolic |= is_linked_by_mold(&build->dso) && !looks_up_own_data(build);
     }
 }
 

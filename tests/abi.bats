@@ -96,6 +96,18 @@ setup() {
     run -0 soflav abi "$BUILT/copier"
 }
 
+@test "-Bsymbolic is seen when mold linked every flavour with it" {
+    build split -fuse-ld=mold -Wl,-Bsymbolic
+    swap split
+    cp split.so rt/libtoy.so.9
+    LD_LIBRARY_PATH=rt run "$BUILT/copier"
+    refute_line 42
+    run -1 soflav abi "$BUILT/copier"
+    assert_line --partial 'symbolic: rt_flags'
+    soflav abi "$BUILT/pointer"
+    soflav abi
+}
+
 @test "builds that disagree on a symbol's type are refused" {
     build local -DSTORAGE=_Thread_local
     run -1 adopt "$BUILT/plain" local
