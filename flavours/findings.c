@@ -17,13 +17,18 @@ struct finding *findings_add(struct findings *findings, const char *code, const 
     return finding;
 }
 
+void finding_free(struct finding *finding)
+{
+    free(finding->file);
+    free(finding->cause);
+    free(finding->fix);
+    free(finding->key);
+}
+
 void findings_free(struct findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        free(findings->items[i].file);
-        free(findings->items[i].cause);
-        free(findings->items[i].fix);
-    }
+    for (size_t i = 0; i < findings->count; i++)
+        finding_free(&findings->items[i]);
     free(findings->items);
     *findings = (struct findings){0};
 }

@@ -11,6 +11,7 @@ struct finding {
     char *file;       /* the file at fault */
     char *cause;
     char *fix; /* a command where there is one, quoted for a shell */
+    char *key; /* identifies a fault that every user of a library would report; or NULL */
 };
 
 struct findings {
@@ -35,8 +36,8 @@ struct inspector *inspector_new(const char *root);
 void inspector_free(struct inspector *inspector);
 /* For catalogue_add: a layout that is known can be named in a fix for a file that lacks one. */
 struct catalogue *inspector_catalogue(struct inspector *inspector);
-/* Adds all that is wrong with one file, and with a layout that it is the first to use. Fails only
- * if the file itself cannot be read. */
+/* Adds all that is wrong with one file, and with a layout or a library's search path that it is the
+ * first to use. Fails only if the file itself cannot be read. */
 bool findings_of_file(struct findings *findings, struct inspector *inspector, const char *path,
                       struct error *error);
 /* Adds what is wrong with a layout, unless this inspector has said so before. */

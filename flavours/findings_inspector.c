@@ -1,6 +1,7 @@
 /* The check in depth, of a file and of a layout. */
 #include "base/alloc.h"
 #include "base/path.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "elf/evidence.h"
 #include "flavours/adopted.h"
@@ -11,6 +12,7 @@ struct inspector {
     struct catalogue catalogue;
     struct bindings bindings;
     struct strlist layouts; /* those already judged */
+    struct table reported;  /* the keys of findings */
 };
 
 struct inspector *inspector_new(const char *root)
@@ -27,6 +29,7 @@ void inspector_free(struct inspector *inspector)
     catalogue_free(&inspector->catalogue);
     loader_free(inspector->loader);
     strlist_free(&inspector->layouts);
+    table_free(&inspector->reported, NULL);
     free(inspector);
 }
 
@@ -90,11 +93,29 @@ static bool is_whole(struct findings *findings, struct inspector *inspector,
     return whole;
 }
 
+static void drop_repeats(struct findings *findings, struct inspector *inspector)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        struct finding *finding = &findings->items[i];
+        void **slot = finding->key ? table_slot(&inspector->reported, finding->key) : NULL;
+        if (slot && *slot) {
+            finding_free(finding);
+            continue;
+        }
+        if (slot)
+            *slot = inspector;
+        findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+}
+
 static void inspect_map(struct findings *findings, struct inspector *inspector,
                         const struct link_map *map)
 {
     struct catalogue *catalogue = &inspector->catalogue;
     findings_of_map(findings, inspector->loader, map, catalogue);
+    drop_repeats(findings, inspector);
     if (is_whole(findings, inspector, map)) {
         findings_of_symbols(findings, &inspector->bindings, map, catalogue);
         findings_of_copies(findings, &inspector->bindings, map, catalogue);

@@ -5,6 +5,8 @@
 #include "elf/bindings.h"
 #include "flavours/findings.h"
 
+void finding_free(struct finding *finding);
+
 /* Whether a name is that of GHC's runtime, which is known even where no layout is. */
 bool runtime_has_ghc_name(const char *name);
 /* Whether the object is a build of some family, or GHC's runtime, and not a stub. */

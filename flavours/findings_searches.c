@@ -143,12 +143,15 @@ static void find_luck(struct findings *findings, struct loader *loader, const st
         AUTO_FREE char *directory = path_parent(need->path);
         strlist_add_words(&entries, dso_search_path(object->dso), ":");
         strlist_take(&entries, *directory == '/' ? xstrdup(directory) : path_resolve(directory));
-        findings_add(findings, "found-by-luck", object->path,
-                     xasprintf("it cannot find %s itself, and works by luck: the search path of %s "
-                               "has loaded it already",
-                               name, need->path_owner->path),
-                     fix_search_path(object->dso, &entries))
-            ->is_warning = true;
+        struct finding *finding = findings_add(
+            findings, "found-by-luck", object->path,
+            xasprintf("it cannot find %s itself, and works by luck: the search path of %s "
+                      "has loaded it already",
+                      name, need->path_owner->path),
+            fix_search_path(object->dso, &entries));
+        finding->is_warning = true;
+        finding->key = xasprintf("%ju %ju %s", (uintmax_t)object->dso->status.st_dev,
+                                 (uintmax_t)object->dso->status.st_ino, name);
     }
 }
 

@@ -269,6 +269,17 @@ cured() {
     cured liba.so lib
 }
 
+@test "found-by-luck: each lucky dependency is reported once, however many files use the library" {
+    mkdir lib
+    library lib/libc1.so ''
+    library lib/libc2.so ''
+    library lib/libb.so '' lib/libc[12].so
+    library liba1.so '' lib/lib{b,c1,c2}.so -Wl,-rpath,"$PWD/lib"
+    library liba2.so '' lib/lib{b,c1,c2}.so -Wl,-rpath,'$ORIGIN/lib/.'
+    finds found-by-luck liba[12].so
+    assert_equal "$(grep -o 'find libc.' <<<"$CAUSE" | xargs)" 'find libc1 find libc2'
+}
+
 @test "ghc-changed: a file that was adopted holds other bytes" {
     cp -a "$PARTS/rts" copy
     echo other >other
