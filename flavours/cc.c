@@ -1,5 +1,8 @@
 #include "flavours/cc.h"
 
+#include <stdint.h>
+#include <sys/stat.h>
+
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -26,6 +29,23 @@ static void add_include_directory(const struct family *family)
     setenv("CPATH", search, 1);
 }
 
+/* ccache knows a compiler by its file, which is ours, but also hashes what the preprocessor prints.
+ * So that names the real compiler, in line markers. As they name no file, ccache cannot take its
+ * direct mode, in which we would not be run at all. It sets CCACHE_DISABLE for what it runs. */
+static void identify_to_ccache(struct strlist *command, const struct family *family)
+{
+    if (!getenv("CCACHE_DISABLE") || getenv("CCACHE_COMPILERCHECK") ||
+        !strlist_contains(command, "-E"))
+        return;
+    AUTO_FREE char *header = path_join(family->directory, CC_CCACHE_HEADER);
+    struct stat file;
+    if (!path_exists(header) || stat(command->items[0], &file) != 0)
+        return;
+    strlist_take(command, xasprintf("-DSOFLAV_COMPILER=\"compiler %jd %jd\"",
+                                    (intmax_t)file.st_size, (intmax_t)file.st_mtime));
+    strlist_add_each(command, "-include", header, NULL);
+}
+
 bool cc_run(const struct family *family, const char *called_as, char **argv, struct error *error)
 {
     const char *variable = text_equal(called_as, "cc") ? "SOFLAV_CC" : "SOFLAV_CXX";
@@ -50,5 +70,6 @@ bool cc_run(const struct family *family, const char *called_as, char **argv, str
         else
             strlist_add(&command, *word);
     }
+    identify_to_ccache(&command, family);
     return process_replace(command.items, error);
 }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "elf/loader.h"
 #include "flavours/abi_partial.h"
+#include "flavours/cc.h"
 #include "flavours/manifest.h"
 #include "flavours/target.h"
 #include "layouts/builds.h"
@@ -158,7 +159,9 @@ static bool write_wrapper(const struct layout_plan *plan, const char *root, stru
     AUTO_FREE char *bin = path_join(root, "bin");
     AUTO_FREE char *wrapper = path_join(bin, WRAPPER_NAME);
     const char *triple = family_get(plan->family, TARGET_SECTION, "triple");
-    bool written = file_make_directory(bin, error) && file_copy(plan->wrapper, wrapper, error);
+    AUTO_FREE char *header = path_join(root, CC_CCACHE_HEADER);
+    bool written = file_make_directory(bin, error) && file_copy(plan->wrapper, wrapper, error) &&
+                   file_write_text(header, CC_CCACHE_TEXT, error);
     for (size_t i = 0; written && i < COUNT_OF(names); i++) {
         AUTO_FREE char *link = path_join(bin, names[i]);
         written = file_write_link(link, WRAPPER_NAME, error);

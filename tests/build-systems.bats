@@ -192,9 +192,10 @@ ccache_build() {
     prints "$2" ./hello
 }
 
-@test "ccache in front of the wrapper reuses objects and never a flavour" {
+@test "ccache in front of the wrapper reuses objects and never a flavour or another compiler's" {
     example make
-    local -x CCACHE_DIR=$PWD/cache CCACHE_COMPILERCHECK='%compiler% -v; %compiler% -print-prog-name=ld'
+    touch -d yesterday ./*.[ch]
+    local -x CCACHE_DIR=$PWD/cache
     ccache_build "ccache $BUNDLED/bin/cc" thr
     ccache_build "ccache $BUNDLED/bin/cc" debug
     run ccache --print-stats
@@ -203,6 +204,22 @@ ccache_build() {
     SOFLAV_CC=clang ccache_build "ccache $BUNDLED/bin/cc" thr
     run readelf -p .comment greet.o
     assert_output --partial clang
+}
+
+@test "ccache tells two layouts' headers apart, though their wrappers are alike" {
+    local -x CCACHE_DIR=$PWD/cache
+    printf '#include <stdio.h>\n#include <word.h>\nint main(void) { puts(WORD); }\n' >word.c
+    for word in one two; do
+        cp -a "$BUNDLED" $word
+        echo "#define WORD \"$word\"" >$word/include/word.h
+        touch -d yesterday word.c $word/include/word.h
+    done
+    for word in one two; do
+        ccache $word/bin/cc -Wall -Werror -pedantic -MD -c word.c
+        cc word.o -o word
+        prints $word ./word
+    done
+    refute grep ccache.h word.d
 }
 
 @test "ccache under the compiler's name works on either side of the wrapper on PATH" {
