@@ -6,6 +6,7 @@
 #include <linux/limits.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -17,6 +18,10 @@
 
 #define HOLDER_PREFIX ".soflav-stage-"
 #define HOLDER_TEMPLATE HOLDER_PREFIX "XXXXXX"
+/* Inside a holder. */
+#define NEW_NAME "new"
+#define OLD_NAME "old"
+#define NOTE_NAME "old-name"
 
 static int open_holder(const char *path)
 {
@@ -28,9 +33,29 @@ static char *trial_of(const char *holder)
     return concat(holder, ".trial", NULL);
 }
 
+/* Undoes a replace_in_two_steps that got no further than its first. False if the holder still has
+ * the only copy of the target. */
+static bool put_back(const char *holder)
+{
+    AUTO_FREE char *note = path_join(holder, NOTE_NAME);
+    char name[NAME_MAX + 1] = "";
+    if (readlink(note, name, NAME_MAX) < 0)
+        return errno == ENOENT;
+    AUTO_FREE char *old = path_join(holder, OLD_NAME);
+    AUTO_FREE char *new = path_join(holder, NEW_NAME);
+    AUTO_FREE char *directory = path_parent(holder);
+    AUTO_FREE char *target = path_join(directory, name);
+    if (path_exists(old) && path_exists(new) && rename(old, target) != 0 && !path_exists(target))
+        return false;
+    /* Before anything else goes, so that half a tree is never put back. */
+    return unlink(note) == 0;
+}
+
 /* The trial link goes first, since only its holder leads a sweep to it. */
 static void remove_holder(const char *holder)
 {
+    if (!put_back(holder))
+        return;
     AUTO_FREE char *trial = trial_of(holder);
     struct error ignored;
     unlink(trial);
@@ -68,6 +93,25 @@ void stage_sweep(const char *target)
             AUTO_FREE char *holder = path_join(directory, names.items[i]);
             remove_if_dead(holder);
         }
+}
+
+void stage_recover(const char *target)
+{
+    char *place = path_resolve(target);
+    /* A resolved path is still a link only if what it names is missing. */
+    char text[PATH_MAX];
+    ssize_t length;
+    for (int left = MAXSYMLINKS; left && (length = readlink(place, text, PATH_MAX - 1)) > 0;
+         left--) {
+        text[length] = '\0';
+        AUTO_FREE char *directory = path_parent(place);
+        AUTO_FREE char *next = *text == '/' ? xstrdup(text) : path_join(directory, text);
+        free(place);
+        place = path_resolve(next);
+    }
+    if (!path_exists(place))
+        stage_sweep(place);
+    free(place);
 }
 
 static bool make_holder(struct stage *stage, const char *directory, struct error *error)
@@ -108,7 +152,7 @@ bool stage_begin(struct stage *stage, const char *target, struct error *error)
     stage_sweep(stage->target);
     if (!make_holder(stage, directory, error))
         return false;
-    stage->path = path_join(stage->holder, "new");
+    stage->path = path_join(stage->holder, NEW_NAME);
     return true;
 }
 
@@ -167,26 +211,36 @@ bool stage_keep_attributes(const struct stage *stage, struct error *error)
             fail_errno(error, "cannot keep the mode of %s", stage->target));
 }
 
-/* For file systems, such as NFS, that cannot exchange: the target is missing for a moment. */
+static bool target_is_in_the_way(void)
+{
+    return errno == ENOTEMPTY || errno == EEXIST;
+}
+
+/* For file systems, such as NFS, that cannot exchange: the target is missing for a moment. A link
+ * keeps its name for put_back. What a rival commits in that moment is replaced in its turn. */
 static bool replace_in_two_steps(const struct stage *stage)
 {
-    AUTO_FREE char *old = path_join(stage->holder, "old");
-    if (rename(stage->target, old) != 0)
+    AUTO_FREE char *note = path_join(stage->holder, NOTE_NAME);
+    AUTO_FREE char *old = path_join(stage->holder, OLD_NAME);
+    if (symlink(lbasename(stage->target), note) != 0)
         return false;
-    if (rename(stage->path, stage->target) == 0)
-        return true;
-    int cause = errno;
-    rename(old, stage->target);
-    errno = cause;
+    while (rename(stage->target, old) == 0 || errno == ENOENT) {
+        if (rename(stage->path, stage->target) == 0)
+            return true;
+        struct error ignored;
+        if (!target_is_in_the_way() || !file_remove_tree(old, &ignored))
+            break;
+    }
     return false;
 }
 
+/* ENOENT means that a rival is between its two steps. */
 static bool replace(const struct stage *stage)
 {
     return rename(stage->path, stage->target) == 0 ||
-           ((errno == ENOTEMPTY || errno == EEXIST) &&
+           (target_is_in_the_way() &&
             (renameat2(AT_FDCWD, stage->path, AT_FDCWD, stage->target, RENAME_EXCHANGE) == 0 ||
-             (errno == EINVAL && replace_in_two_steps(stage))));
+             ((errno == EINVAL || errno == ENOENT) && replace_in_two_steps(stage))));
 }
 
 /* Returns 0 or the cause. What its mode keeps us from opening, or its file system cannot flush, is

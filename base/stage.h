@@ -31,12 +31,16 @@ char *stage_trial(const struct stage *stage, struct error *error);
 bool stage_keep_attributes(const struct stage *stage, struct error *error);
 /* Flushes `path` to disk and puts it in the target's place in one step. A directory replaces a
  * directory whatever that holds, so check first that it may go. Programs that have the old files
- * open keep them. */
+ * open keep them. Where directories cannot be exchanged, the old one is set aside first, and if
+ * the new one does not follow, stage_end or the next sweep puts it back. */
 bool stage_commit(struct stage *stage, struct error *error);
 /* Removes what was not committed and what was replaced. Safe on a zeroed stage. */
 void stage_end(struct stage *stage);
 /* Removes what killed processes left beside a resolved target, as stage_begin does. For a caller
  * that finds nothing to write: the run before may have died just after its commit. */
 void stage_sweep(const char *target);
+/* Puts back a directory that a killed process had set aside. Call it before looking at a directory
+ * that will be replaced. */
+void stage_recover(const char *target);
 
 #endif

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "elf/edit/contents.h"
 #include "elf/edit/rewrite.h"
 #include "elf/edit/room.h"
 #include "elf/edit/verify.h"
@@ -47,8 +48,9 @@ static bool write_with_room(struct image *source, const char *target, const stru
     if (!patchelf_make_room(source->dso.path, target, room.entries, room.bytes, error) ||
         !rewrite_grown(&grown, target, goal, error))
         return patchelf_blame(error);
-    return image_store(&grown, target, error) &&
-           (verify_edit(&source->dso, target, goal, error) || patchelf_blame(error));
+    return image_store(&grown, target, error) && ((verify_edit(&source->dso, target, goal, error) &&
+                                                   contents_verify(&source->dso, target, error)) ||
+                                                  patchelf_blame(error));
 }
 
 static bool write_verified(struct image *source, const char *target, const struct goal *goal,

@@ -153,6 +153,7 @@ bool bundle_write(const struct bundle_request *request, const char *target,
         return fail(error, "a bundle's directory cannot have an empty name");
     __attribute__((cleanup(bundle_close))) struct bundle bundle = {.request = request,
                                                                    .result = result};
+    stage_recover(target);
     AUTO_FREE char *real = path_resolve(target);
     AUTO_STAGE struct stage stage = {0};
     if (!path_check_searchable(real, error) || !roots_read(&bundle, error) ||

@@ -8,22 +8,43 @@
 #include "elf/dso.h"
 #include "elf/edit.h"
 
-/* Compiles `source` in the stage's holder. `flags` is a list of words; `script` may be NULL. */
-static bool compile(const struct layout_plan *plan, const struct stage *stage, const char *source,
-                    const char *flags, const char *script, const char *output, struct error *error)
+/* A tool may write a short file and still succeed. The section headers come last in the file. */
+static bool check_whole(const char *path, struct error *error)
 {
-    AUTO_FREE char *file = path_join(stage->holder, "soflav-helper.c");
+    AUTO_DSO struct dso dso = {0};
+    const GElf_Ehdr *header = &dso.header;
+    return dso_open(&dso, path, DSO_READ, error) &&
+           (header->e_shoff + (GElf_Off)header->e_shnum * header->e_shentsize <=
+                (GElf_Off)dso.status.st_size ||
+            fail(error, "%s: truncated: its section headers lie outside the file", path));
+}
+
+/* Runs the compiler in the stage's holder. `flags` is a list of words; `script` may be NULL. */
+static bool run_compiler(const struct layout_plan *plan, const struct stage *stage,
+                         const char *input, const char *flags, const char *script,
+                         const char *output, struct error *error)
+{
     AUTO_STRLIST struct strlist command = {0};
     process_add_compiler(&command, plan->compiler);
-    strlist_add_words(&command, "-O2 -g0 -fPIC -fno-builtin -fno-ident -fno-stack-protector", " ");
     strlist_add_words(&command, flags, " ");
-    strlist_add_each(&command, file, "-o", output, NULL);
+    strlist_add_each(&command, input, "-o", output, NULL);
     if (script)
         strlist_add_each(&command, "-Xlinker", "--version-script", "-Xlinker", script, NULL);
+    return (process_run_in(stage->holder, command.items, NULL, error) &&
+            check_whole(output, error)) ||
+           fail_within(error, "a layout needs a C compiler to build %s", lbasename(stage->target));
+}
+
+/* Apart from the link, and with -pipe, so that no file passes between the tools unchecked: the
+ * assembler would take half of its input, and the linker an empty object. */
+static bool compile(const struct layout_plan *plan, const struct stage *stage, const char *source,
+                    const char *output, struct error *error)
+{
+    AUTO_FREE char *file = path_join(stage->holder, "soflav-helper.c");
+    const char *flags = "-c -pipe -O2 -g0 -fPIC -fno-builtin -fno-ident -fno-lto "
+                        "-fno-stack-protector";
     return file_write_text(file, source, error) &&
-           (process_run_in(stage->holder, command.items, NULL, error) ||
-            fail_within(error, "a layout needs a C compiler to build %s",
-                        lbasename(stage->target)));
+           run_compiler(plan, stage, file, flags, NULL, output, error);
 }
 
 bool helper_build_library(const struct layout_plan *plan, const struct helper *helper,
@@ -35,13 +56,15 @@ bool helper_build_library(const struct layout_plan *plan, const struct helper *h
     AUTO_STAGE struct stage stage = {0};
     if (!stage_begin(&stage, path, error))
         return false;
+    AUTO_FREE char *object = path_join(stage.holder, "soflav-helper.o");
     AUTO_FREE char *linked = path_join(stage.holder, "linked");
     AUTO_DSO struct dso dso = {0};
     /* Any -rpath keeps $LD_RUN_PATH out of the file. */
     const char *flags = "-shared -nostartfiles -s -Wl,--as-needed,-z,noexecstack,-rpath,$ORIGIN";
     AUTO_FREE char *script = helper->version_script ? path_join(stage.holder, "versions") : NULL;
     if ((script && !file_write_text(script, helper->version_script, error)) ||
-        !compile(plan, &stage, helper->source, flags, script, linked, error) ||
+        !compile(plan, &stage, helper->source, object, error) ||
+        !run_compiler(plan, &stage, object, flags, script, linked, error) ||
         !dso_open(&dso, linked, DSO_READ, error))
         return false;
 
@@ -59,7 +82,6 @@ bool helper_build_object(const struct layout_plan *plan, const char *source, con
                          struct error *error)
 {
     AUTO_STAGE struct stage stage = {0};
-    return stage_begin(&stage, path, error) &&
-           compile(plan, &stage, source, "-c", NULL, stage.path, error) &&
+    return stage_begin(&stage, path, error) && compile(plan, &stage, source, stage.path, error) &&
            stage_commit(&stage, error);
 }

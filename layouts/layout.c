@@ -210,6 +210,7 @@ bool layout_write(struct layout_plan *plan, const char *target, struct error *er
     if (!*target)
         return fail(error, "a layout's directory cannot have an empty name");
     struct family *family = plan->family;
+    stage_recover(target);
     AUTO_FREE char *real_target = path_resolve(target);
     if (!family->directory)
         family->directory = xstrdup(real_target);

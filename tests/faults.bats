@@ -82,6 +82,107 @@ module=(soflav module build "$MADE/sum.c" -o work/sum.so)
     survives_compiler "${module[@]}"
 }
 
+@test "adopt changes nothing if a child dies or writes a short file, or the disk really fills" {
+    "${adopt[@]}"
+    learn "${adopt[@]}" thr="$MADE/libtight.so.1"
+    survives_children 'cc1 as ld patchelf' "${adopt[@]}" thr="$MADE/libtight.so.1"
+    survives_small_disk "${adopt[@]}" thr="$MADE/libtight.so.1"
+}
+
+@test "nor does retarget" {
+    cp "$MADE/tight.so" work
+    learn soflav --layout "$LAYOUT" retarget thr work/tight.so
+    survives_children patchelf soflav --layout "$LAYOUT" retarget thr work/tight.so
+    survives_small_disk soflav --layout "$LAYOUT" retarget thr work/tight.so
+}
+
+@test "nor does bundle" {
+    soflav bundle -o work/out "$MADE/app"
+    learn soflav bundle -o work/out "$MADE/bare"
+    survives_children patchelf soflav bundle -o work/out "$MADE/bare"
+    survives_small_disk soflav bundle -o work/out "$MADE/bare"
+}
+
+@test "nor does bundle --fuse" {
+    learn soflav bundle --fuse -o work/out "$MADE/app"
+    survives_children 'cc1 as ld' soflav bundle --fuse -o work/out "$MADE/app"
+    survives_small_disk soflav bundle --fuse -o work/out "$MADE/app"
+}
+
+@test "nor does module build" {
+    "${module[@]}" -O0
+    learn "${module[@]}"
+    survives_children 'cc1 as ld' "${module[@]}"
+    survives_small_disk "${module[@]}"
+}
+
+@test "where directories cannot be exchanged, a layout that was set aside comes back" {
+    "${adopt[@]}" "$debug"
+    echo mine >work/rts/notes
+    survives_two_renames work/rts "${adopt[@]}"
+}
+
+@test "so does a bundle, also behind a link" {
+    soflav bundle -o work/far/out "$MADE/libclient.so"
+    ln -s far/out work/link
+    survives_two_renames work/far/out soflav bundle -o work/link "$MADE/app"
+}
+
+@test "while a layout is set aside, programs and commands that need it fail and say so" {
+    "${adopt[@]}" "$thr"
+    work/rts/bin/cc "$TOY/main.c" "$TOY/client.c" -ltoy -Wl,--flavour=thr -o app
+    learn "${adopt[@]}"
+    restore
+    without_exchange signal=KILL "$(second_step)" "${adopt[@]}"
+    run -127 ./app
+    assert_output --partial 'libtoy.so.1: cannot open shared object file'
+    run -1 soflav --layout work/rts list
+    assert_output --partial 'work/rts is not a layout'
+}
+
+@test "a bundle that is committed between another's two renames is replaced in its turn" {
+    soflav bundle -o work/out "$MADE/libclient.so"
+    learn soflav bundle -o work/out "$MADE/app"
+    restore
+    # The signal stops it once the old one is aside.
+    {
+        without_exchange signal=STOP $(($(second_step) - 1)) \
+            bash -c 'echo $$ >pid; exec "$@"' - soflav bundle -o work/out "$MADE/app"
+        exit "$status"
+    } &
+    timeout 60 bash -c 'until grep -qs "stopped by" disturbed; do sleep 0.02; done'
+    run soflav bundle -o work/out "$MADE/bare"
+    kill -CONT "$(<pid)"
+    wait $!
+    assert_success
+    is "$(state)" "$NEW"
+}
+
+@test "no temporary file has a predictable name" {
+    cp "$MADE/app" "$MADE/tight.so" work
+    cp -a work old
+    printf '%s\n' 'int one = 1;' 'one + 1' >input
+    makes_no_name_twice "${adopt[@]}" "$thr"
+    makes_no_name_twice soflav --layout "$LAYOUT" retarget --order thr work/app work/tight.so
+    makes_no_name_twice soflav bundle --fuse -o work/out work/app
+    makes_no_name_twice "${module[@]}"
+    makes_no_name_twice soflav repl
+}
+
+@test "nor has one of a link, with its response file and its merged directory" {
+    local number libraries=()
+    "${adopt[@]}" "$thr"
+    for number in {1..12}; do
+        mkdir "$number" && cp "$MADE/tight.so" "$number/lib$number.so"
+        libraries+=(-L"$number" -l"$number" "-Wl,-rpath,$PWD/$number")
+    done
+    yes -- "-rpath-link /$(printf 'x%.0s' {1..2000})" | head -n 1100 >input
+    cp -a work old
+    makes_no_name_twice work/rts/bin/cc "$TOY/main.c" -Wl,--no-as-needed "${libraries[@]}" -ltoy \
+        -Wl,--flavour=thr,@input -o work/app
+    grep -q '/\.merged/' names.1
+}
+
 @test "adopt changes nothing if patchelf is missing, fails or writes rubbish" {
     "${adopt[@]}"
     survives_patchelf "${adopt[@]}" thr="$MADE/libtight.so.1"

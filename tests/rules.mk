@@ -39,5 +39,4 @@ abi-baseline: $(BUILD)/rts/thr_debug/$(RTS_SONAME)
 
 .PHONY: test-faults
 test-faults: all
-	FAULT_POINTS=all FAULT_RACES=25 SOFLAV_BUILD='$(abspath $(BUILD))' \
-		tests/run tests/faults.bats tests/long/faults-ghc.bats
+	SOFLAV_BUILD='$(abspath $(BUILD))' tests/long/run-faults

@@ -106,7 +106,8 @@ static bool build_compile(const struct build *build, const char *output, struct 
     AUTO_STRLIST struct strlist command = {0};
     process_add_compiler(&command, getenv("CC"));
     bool tcc = toolchain_is_tcc(&command); /* its own linker has no -z defs */
-    strlist_add_each(&command, "-O2", "-fPIC", "-fvisibility=hidden", "-o", output, NULL);
+    /* With -pipe there is no assembly file, half of which the assembler would take as whole. */
+    strlist_add_each(&command, "-pipe", "-O2", "-fPIC", "-fvisibility=hidden", "-o", output, NULL);
     if (build->object)
         strlist_add_each(&command, "-r", "-nostdlib", NULL);
     else
