@@ -2,7 +2,9 @@
  * after a NUL comes a second one, which the first may name as @inner. */
 #include "tests/fuzz/fuzz.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/process.h"
 #include "base/text.h"
@@ -82,17 +84,22 @@ static void check_response_files(const uint8_t *data, size_t size)
     AUTO_FAMILY struct family family = family_like_ghc();
     family_set(&family, ADOPTED_SECTION, "program", "ghc");
     AUTO_STRLIST struct strlist argv = {0};
-    strlist_add_each(&argv, "wrapper", "@outer", NULL);
+    strlist_add_each(&argv, "wrapper", "@outer", size % 2 ? "--rsp-quoting=windows" : NULL, NULL);
     struct error error;
 
-    setenv("SOFLAV_LD", "/bin/false", true);
-    unsetenv("SOFLAV_WRAPPER_DEPTH");
-    struct ld_result result = {0};
-    ld_run(&family, "ld", argv.items, &result, &error);
-    assert(may_involve_runtime(outer) || may_involve_runtime(inner) ||
-           (replacement.count == 2 && text_equal(replacement.items[1], "@outer")));
-    free(result.description);
-    strlist_free(&replacement);
+    static const char *const linkers[] = {"./ld.bfd", "./ld.lld", "./ld.mold"};
+    for (size_t i = 0; i < COUNT_OF(linkers); i++) {
+        if (symlink("/bin/false", linkers[i]) != 0)
+            assert(errno == EEXIST);
+        setenv("SOFLAV_LD", linkers[i], true);
+        unsetenv("SOFLAV_WRAPPER_DEPTH");
+        struct ld_result result = {0};
+        ld_run(&family, "ld", argv.items, &result, &error);
+        assert(may_involve_runtime(outer) || may_involve_runtime(inner) ||
+               (replacement.count == argv.count && text_equal(replacement.items[1], "@outer")));
+        free(result.description);
+        strlist_free(&replacement);
+    }
 
     unsetenv("SOFLAV_PACKAGE_PATH");
     ghc_run(&family, "ghc", argv.items, &error);
