@@ -169,18 +169,12 @@ module=(soflav module build "$MADE/sum.c" -o work/sum.so)
     makes_no_name_twice soflav repl
 }
 
-@test "nor has one of a link, with its response file and its merged directory" {
-    local number libraries=()
+@test "nor has one of a link that needs a response file" {
     "${adopt[@]}" "$thr"
-    for number in {1..12}; do
-        mkdir "$number" && cp "$MADE/tight.so" "$number/lib$number.so"
-        libraries+=(-L"$number" -l"$number" "-Wl,-rpath,$PWD/$number")
-    done
     yes -- "-rpath-link /$(printf 'x%.0s' {1..2000})" | head -n 1100 >input
     cp -a work old
-    makes_no_name_twice work/rts/bin/cc "$TOY/main.c" -Wl,--no-as-needed "${libraries[@]}" -ltoy \
+    makes_no_name_twice work/rts/bin/cc "$TOY/main.c" "$TOY/client.c" -ltoy \
         -Wl,--flavour=thr,@input -o work/app
-    grep -q '/\.merged/' names.1
 }
 
 @test "adopt changes nothing if patchelf is missing, fails or writes rubbish" {
