@@ -108,6 +108,27 @@ kept_because() {
     run -139 fused/bin/app write
 }
 
+@test "many pointers are right and RELRO is read-only, with huge pages and without" {
+    linked libmany.so "$(<"$WORLD/pointers.c")" -ltoy
+    linked app 'int pointers_check(const char *);
+        int main(int argc, char **argv) { return pointers_check(argv[1]); }' -lmany -ltoy
+    soflav bundle --fuse -o fused app
+    assert [ ! -e fused/lib/libmany.so ]
+    # With no count of faults, any page passes for a huge one.
+    huge=(strace -o calls -e inject=getrusage:retval=0)
+    "${huge[@]}" fused/bin/app writable
+    grep -q '^mremap.*MREMAP_FIXED.* = 0x' calls
+    run -139 "${huge[@]}" fused/bin/app sealed
+    "${huge[@]}" -e inject=mremap:error=ENOMEM fused/bin/app writable
+    # 41 is PR_SET_THP_DISABLE.
+    small=(python3 -c 'import ctypes, os, sys
+ctypes.CDLL(None).prctl(41, 1, 0, 0, 0); os.execvp("strace", sys.argv[1:])' strace -o calls)
+    "${small[@]}" fused/bin/app writable
+    run -1 grep ^mremap calls
+    run -139 "${small[@]}" fused/bin/app sealed
+    fused/bin/app writable
+}
+
 @test "gdb names the functions in a backtrace, and unwinds through them" {
     run -0 gdb -nx -batch -ex run -ex bt --args "$BATS_FILE_TMPDIR/fused/bin/app" abort
     assert_output --regexp 'in low_call \(\) from [^ ]*libsoflav-fused.* in main \(\)'

@@ -6,7 +6,7 @@
 enum {
     WORD = sizeof(GElf_Addr),
     PAGE = 4096,
-    RUN_PAGES = 64 /* what fits in a level 2 cache */
+    RUN_PAGES = 256 /* few system calls, yet a run stays in the processor's cache */
 };
 
 static void add_entry(const struct canvas *canvas, struct bytes *table, struct fixup fixup)
