@@ -15,9 +15,9 @@ enum {
 
 struct reader {
     struct response *response;
-    /* Copies the word at `in` to `*out`, advances that, and returns what follows the word. */
+    /* Copies the word at `in` to `*out`, advances that, and returns what follows the word. NULL
+     * for GNU ld and gold, whose own reader is libiberty's. */
     const char *(*read_word)(const char *in, char **out);
-    bool is_lld;
     size_t files;
 };
 
@@ -97,20 +97,25 @@ static bool asks_for_windows_quoting(char *const *argv)
     return text_equal(style, "windows");
 }
 
-static bool add_word(struct reader *reader, const char *word, struct error *error);
-
-static bool add_text(struct reader *reader, const char *text, struct error *error)
+static void split(const struct reader *reader, const char *text, struct strlist *words)
 {
+    static const char spaces[] = " \t\n\v\f\r";
+    if (!reader->read_word) {
+        char **vector = text[strspn(text, spaces)] ? buildargv(text) : NULL;
+        strlist_add_vector(words, vector);
+        freeargv(vector);
+        return;
+    }
     AUTO_FREE char *word = xmalloc(strlen(text) + 1);
-    while (*(text += strspn(text, " \t\n\v\f\r"))) {
+    while (*(text += strspn(text, spaces))) {
         char *end = word;
         text = reader->read_word(text, &end);
         *end = '\0';
-        if (!add_word(reader, word, error))
-            return false;
+        strlist_add(words, word);
     }
-    return true;
 }
+
+static bool add_word(struct reader *reader, const char *word, struct error *error);
 
 static bool add_file(struct reader *reader, const char *path, FILE *file, struct error *error)
 {
@@ -125,8 +130,13 @@ static bool add_file(struct reader *reader, const char *path, FILE *file, struct
     if (!text[length - 1])
         return fail(error, "the response file %s is UTF-16, or is not text; save it as UTF-8",
                     path);
-    const char *after_mark = reader->is_lld ? text_after(text, "\xef\xbb\xbf") : NULL;
-    return add_text(reader, after_mark ? after_mark : text, error);
+    const char *after_mark = text_after(text, "\xef\xbb\xbf");
+    AUTO_STRLIST struct strlist words = {0};
+    split(reader, after_mark ? after_mark : text, &words);
+    for (size_t i = 0; i < words.count; i++)
+        if (!add_word(reader, words.items[i], error))
+            return false;
+    return true;
 }
 
 /* A file that cannot be opened is left for the linker to report. */
@@ -154,17 +164,8 @@ bool response_expand(struct response *response, const char *linker, char **argv,
                      struct error *error)
 {
     enum linker kind = linker_identify(linker);
-    if (kind == LINKER_BFD || kind == LINKER_GOLD) {
-        int count = countargv(argv);
-        char **words = argv;
-        expandargv(&count, &words);
-        strlist_add_vector(&response->words, words);
-        if (words != argv)
-            freeargv(words);
-        return true;
-    }
-    struct reader reader = {response, read_mold_word, kind == LINKER_LLD, 0};
-    if (reader.is_lld)
+    struct reader reader = {response, kind == LINKER_MOLD ? read_mold_word : NULL, 0};
+    if (kind == LINKER_LLD)
         reader.read_word = asks_for_windows_quoting(argv) ? read_windows_word : read_lld_word;
     strlist_add(&response->words, *argv);
     while (*++argv)

@@ -69,16 +69,20 @@ like_real() {
     assert_equal "$(dynamic RUNPATH lib.so)" "$BUNDLED/.:$(dynamic RUNPATH real.so)"
 }
 
-@test "a byte order mark in a response file is skipped by lld, and is an error to the others" {
-    printf '\xef\xbb\xbf-lHSrts\r\n-rpath /x\r\n' >flags
-    like_real lld @flags
-    for linker in bfd gold mold; do
-        run ! "$BUNDLED/bin/ld.$linker" -shared "$PARTS/foo.o" @flags -o lib.so
-        assert_output --regexp 'cannot (find|open).*-lHSrts'
+@test "a byte order mark and blank files change nothing, and UTF-16 or a NUL is refused" {
+    printf '\xef\xbb\xbf--flavour=thr\r\n@blank\r\n' >marked
+    printf ' \r\n' >blank
+    iconv -f UTF-8 -t UTF-16 <<<--flavour=thr >wide
+    printf -- '-lHSrts \0 --flavour=thr' >with-nul
+    for linker in "${LINKERS[@]}"; do
+        link=("$BUNDLED/bin/ld.$linker" -shared "$PARTS/foo.o" -o lib.so)
+        "${link[@]}" @marked
+        runs_on thr "$PARTS/host" ./lib.so
+        for file in wide with-nul; do
+            run -1 "${link[@]}" @$file
+            assert_output --partial "$file is UTF-16, or is not text"
+        done
     done
-    iconv -f UTF-8 -t UTF-16 <<<-lHSrts >flags
-    run -1 "$BUNDLED/bin/ld.lld" -shared "$PARTS/foo.o" @flags
-    assert_output --partial 'flags is UTF-16'
 }
 
 @test "each linker's own quoting holds in a response file" {
@@ -97,11 +101,13 @@ END
     like_real lld --rsp-quoting=windows @flags --rsp-quoting=posix
 }
 
-@test "a response file that is a pipe reaches lld, whether or not it names the runtime" {
-    "$BUNDLED/bin/ld.lld" -shared "$PARTS/foo.o" @<(echo -lHSrts -o lib.so)
-    runs_on vanilla "$PARTS/host" ./lib.so
-    "$BUNDLED/bin/ld.lld" -shared "$PARTS/foo.o" @<(echo -soname piped -o other.so)
-    assert_equal "$(dynamic SONAME other.so)" piped
+@test "a response file that is a pipe reaches the linker, whether or not it names the runtime" {
+    for linker in "${LINKERS[@]}"; do
+        "$BUNDLED/bin/ld.$linker" -shared "$PARTS/foo.o" @<(echo -lHSrts -o "$linker.so")
+        runs_on vanilla "$PARTS/host" "./$linker.so"
+        "$BUNDLED/bin/ld.$linker" -shared "$PARTS/foo.o" @<(echo -soname "$linker" -o other.so)
+        assert_equal "$(dynamic SONAME other.so)" "$linker"
+    done
 }
 
 @test "twice the -L and -l options take at most twice the system calls" {
