@@ -1,5 +1,6 @@
 #include "flavours/family.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "base/alloc.h"
@@ -40,11 +41,19 @@ struct flavour *family_add_flavour(struct family *family, const char *name)
     return flavour;
 }
 
+static char *in_lower_case(const char *text)
+{
+    char *copy = xstrdup(text);
+    for (char *at = copy; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return copy;
+}
+
 void family_set(struct family *family, const char *section, const char *key, const char *value)
 {
     family->settings = array_grow(family->settings, family->setting_count, sizeof(struct setting));
     family->settings[family->setting_count++] =
-        (struct setting){xstrdup(section), xstrdup(key), xstrdup(value)};
+        (struct setting){in_lower_case(section), in_lower_case(key), xstrdup(value)};
 }
 
 const char *family_get(const struct family *family, const char *section, const char *key)

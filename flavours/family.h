@@ -46,6 +46,7 @@ struct family {
 void family_free(struct family *family);
 /* Adds a flavour with the traits of its name. The pointer is good until the next addition. */
 struct flavour *family_add_flavour(struct family *family, const char *name);
+/* The section and the key are kept in lower case. */
 void family_set(struct family *family, const char *section, const char *key, const char *value);
 /* NULL if it is not set. */
 const char *family_get(const struct family *family, const char *section, const char *key);

@@ -47,12 +47,27 @@ static bool check_file_name(const char *key, const char *name, struct error *err
            fail(error, "'%s' must be a plain file name, not '%s'", key, name);
 }
 
+/* Read with the value, these would make a name or a pattern that silently matches nothing. */
+static bool check_bare(const char *key, const char *value, struct error *error)
+{
+    return !value ||
+           !(strspn(value, "\"'") || strstr(value, " #") || strstr(value, "\t#") ||
+             strstr(value, "\xc2\xa0")) ||
+           fail(error,
+                "'%s' has quotes, a no-break space or a comment in its value, %s (a comment "
+                "starts with ' ;')",
+                key, value);
+}
+
 static bool check_family(const struct family *family, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         const char *value = *field_of(family, &fields[i]);
         if (fields[i].required && (!value || !*value))
             return fail(error, "[family] has no '%s'", fields[i].key);
+        bool is_path = value && *value == '/';
+        if (!is_path && !check_bare(fields[i].key, value, error))
+            return false;
         if (fields[i].file_name && !check_file_name(fields[i].key, value, error))
             return false;
     }
@@ -61,6 +76,7 @@ static bool check_family(const struct family *family, struct error *error)
     for (size_t i = 0; i < family->flavour_count; i++) {
         const struct flavour *flavour = &family->flavours[i];
         if (!flavour_name_check(flavour->name, error) ||
+            !check_bare("stock_name", flavour->stock_name, error) ||
             !check_file_name("stock_name", flavour->stock_name, error))
             return false;
         if (family_find(family, flavour->name, error) != flavour)
@@ -164,7 +180,8 @@ static bool parse(struct family *family, FILE *file, bool *is_newer, struct erro
     if (parser.failed)
         return false;
     if (bad_line)
-        return fail(error, "line %d is not a [section], a 'key = value' or a comment", bad_line);
+        return fail(error, "line %d is not a [section], a 'key = value' or a comment in UTF-8",
+                    bad_line);
     return (format ||
             fail(error, "[family] has no 'format', or its lines do not end with LF or CRLF")) &&
            check_family(family, error);

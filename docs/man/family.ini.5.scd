@@ -17,8 +17,9 @@ _LAYOUT_/_NAME_/_SONAME_.
 
 Sections, keys and flavour names match in any letter case. Values are trimmed. A
 comment is a line that starts with # or ;, or the rest of a line after a space
-and a semicolon. In [family] and [flavour _NAME_], an unknown key, or a key with
-two values, is an error. Other one-word sections belong to whatever made the
+and a semicolon. In [family] and [flavour _NAME_], it is an error to give an
+unknown key, a key with two values, or a name in quotes or with a # after a
+space. Other one-word sections, such as [ghc], belong to whatever made the
 layout. The limits are 256 KiB and 256 flavours.
 
 ## [family]
@@ -75,6 +76,16 @@ that the loader searches first, such as *tls*, are refused.
 *fingerprint*
 	Text by which *soflav run* knows a stripped program that contains the
 	runtime.
+
+## [target]
+
+Only in a layout for another machine or C library.
+
+*triple*
+	The prefix of that target's linker.
+
+*cc.*_N_
+	The words of the compiler's command, from 0.
 
 # EXAMPLES
 

@@ -16,9 +16,10 @@ _LAYOUT_/bin/*ghc* _ARGS_...
 
 A layout's _bin_ directory holds the wrapper under the names *cc*, *c++*, *ld*,
 *ld.bfd*, *ld.gold*, *ld.lld* and *ld.mold*, and in a layout adopted from GHC
-also *ghc*. The name says which tool it stands in for, and its location which
-layout it serves. Arguments other than those below, including *--help* and
-*--version*, go to the real tool.
+also *ghc*. In a layout for another target, each linker also has a name with that
+target's prefix, such as *aarch64-linux-gnu-ld*. The name says which tool it
+stands in for, and its location which layout it serves. Arguments other than
+those below, including *--help* and *--version*, go to the real tool.
 
 With a compiler of your own, pass *-B* _LAYOUT_/bin *-I* _LAYOUT_/include.
 
@@ -60,12 +61,12 @@ These are linker options: give them to a compiler with *-Wl,*.
 # ENVIRONMENT
 
 *SOFLAV_CC*, *SOFLAV_CXX*
-	The real compilers. The defaults are the first *cc* and *c++* on *PATH*
-	that are not in a layout.
+	The real compilers. The defaults come from [target] in *family.ini*(5), or
+	are the first *cc* and *c++* on *PATH* that are not in a layout.
 
 *SOFLAV_LD*
 	The real linker. The default is the first of the name called, in gcc's own
-	directories and then on *PATH*.
+	directories and then on *PATH*, where a target's prefixed name comes first.
 
 *SOFLAV_NO_ORDER*
 	If 1, keep the order of a Haskell program's libraries, which is otherwise
