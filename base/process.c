@@ -31,7 +31,9 @@ static bool start(const char *scratch, char *const argv[],
                   pid_t *child, struct error *error)
 {
     AUTO_STRLIST struct strlist changed = {0};
-    if (scratch) {
+    /* clang puts a random digit for each '%' in a temporary file's path, and then cannot make it.
+     */
+    if (scratch && !strchr(scratch, '%')) {
         strlist_take(&changed, concat("TMPDIR=", scratch, NULL));
         for (char **entry = environ; *entry; entry++)
             if (!text_after(*entry, "TMPDIR="))
@@ -39,8 +41,8 @@ static bool start(const char *scratch, char *const argv[],
     }
     /* An ignored SIGCHLD, inherited from our parent, would throw the child's status away. */
     signal(SIGCHLD, SIG_DFL);
-    errno =
-        posix_spawnp(child, argv[0], actions, attributes, argv, scratch ? changed.items : environ);
+    errno = posix_spawnp(child, argv[0], actions, attributes, argv,
+                         changed.count ? changed.items : environ);
     return errno == 0 || fail_errno(error, "cannot run %s", argv[0]);
 }
 

@@ -120,8 +120,12 @@ bool builds_copy(const struct layout_plan *plan, size_t index, const char *direc
     if (!dso_open(&dso, build->file, DSO_READ, error) ||
         !add_own_search_path(&runpath, &dso, error))
         return false;
-    for (size_t i = 0; i < build->more_runpath.count; i++)
-        strlist_add_unique(&runpath, build->more_runpath.items[i]);
+    for (size_t i = 0; i < build->more_runpath.count; i++) {
+        const char *entry = build->more_runpath.items[i];
+        if (!text_equal(entry, "$ORIGIN") && !path_check_searchable(entry, error))
+            return false;
+        strlist_add_unique(&runpath, entry);
+    }
     for (size_t i = 0; i < build->more_needed.count; i++)
         strlist_add_unique(&dso.needed, build->more_needed.items[i]);
     if (beside)

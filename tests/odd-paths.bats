@@ -95,6 +95,25 @@ as_ghc_layout() {
     each_name as_ghc_layout
 }
 
+as_installation() {
+    "$FIXTURES/ghc/mock.sh" "$PWD/$name" 8.6.5 libHSrts rts vanilla thr
+    local adopt=(soflav adopt ghc rts --ghc "./$name/bin/ghc")
+    if [[ $name == *[:$'\n']* ]]; then
+        run -1 "${adopt[@]}"
+        assert_output --regexp 'cannot (hold|be stored)'
+        return
+    fi
+    "${adopt[@]}"
+    rts/bin/ghc --version
+    rts/bin/cc -Dclient_flavour=hs_init "$TOY/main.c" -Wl,--flavour=thr -o app
+    gives thr ./app
+}
+
+@test "an odd name works as GHC's own directory, or is refused with the reason" {
+    NAMES+=(a:b)
+    each_name as_installation
+}
+
 moved() {
     cp -a "$LAYOUT" "./$name"
     refused_as_layout soflav --layout "$name" run thr "$BUILT/app" &&
@@ -135,7 +154,7 @@ as_module() {
     local file=$name/$name
     mkdir -- "$name" && cp "$BUILT/hello.c" "./$file.c"
     soflav module build -o "$name" -- "$file.c"
-    soflav module build -o "$file.so" -- "$file.c"
+    CC=clang soflav module build -o "$file.so" -- "$file.c"
     field .name hello module info --json -- "$file.so"
     gives 5 soflav module load -- "$file.so" --call hello_add 2 3
     mkdir "./$file.d" && ln -s "$(command -v tcc)" "./$file.d/tcc"
@@ -146,4 +165,21 @@ as_module() {
 
 @test "an odd name works as the input and the output of the commands on modules" {
     each_name as_module
+}
+
+as_surroundings() {
+    mkdir -p "./$name/tmp" && cd "./$name" || return
+    local -x TMPDIR=$PWD/tmp
+    soflav --layout "$LAYOUT" cc "$BUILT/main.o" -L"$BUILT" -lclient -Wl,-rpath,"$BUILT" -ltoy -o app
+    soflav retarget --order thr app
+    gives thr ./app
+    gives 5 soflav repl --cc tcc <<<'2 + 3'
+    refused_as_layout soflav bundle --fuse -o out app && return
+    soflav bundle --fuse -o out app
+    assert [ -f out/lib/libsoflav-fused-* ]
+    gives thr out/bin/app
+}
+
+@test "an odd name works as the working directory and in TMPDIR" {
+    each_name as_surroundings
 }
