@@ -38,8 +38,8 @@ PKG_CONFIG ?= pkg-config
 CORE_LIBS := -linih -liberty $(shell $(PKG_CONFIG) --static --libs libelf)
 
 # Both programs are static: they start inside every link and launch, and no flavour override in the
-# environment may reach them. Sanitizers need dynamic programs.
-STATIC ?= $(if $(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),,-static -Wl,--gc-sections)
+# environment may reach them. Sanitizers need dynamic programs. Fewer segments start sooner.
+STATIC ?= $(if $(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),,-static -Wl,--gc-sections,-z,noseparate-code)
 
 all:
 

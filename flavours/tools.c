@@ -24,9 +24,8 @@ bool tool_is_wrapper(const char *path)
 /* ccache under a compiler's name runs the next of that name on PATH, which may be the wrapper. */
 static bool leads_back(const char *path)
 {
-    AUTO_FREE char *real = lrealpath(path);
-    return tool_is_wrapper(path) ||
-           (getenv(DEPTH_VARIABLE) && text_equal(lbasename(real), "ccache"));
+    AUTO_FREE char *real = getenv(DEPTH_VARIABLE) ? lrealpath(path) : NULL;
+    return (real && text_equal(lbasename(real), "ccache")) || tool_is_wrapper(path);
 }
 
 char *tool_find(const char *name, const char *variable, const char *first, struct error *error)

@@ -57,8 +57,9 @@ static bool link_and_verify(const struct plan *plan, const struct family *family
     /* Probes link to /dev/null, which can be neither read back nor removed. */
     if (*status != 0 || (exists && !S_ISREG(after.st_mode)))
         return true;
-    if (verify_output(plan, family, error)) {
-        speed_order_output(plan, family);
+    AUTO_DSO struct dso output = {0};
+    if (verify_output(&output, plan, family, error)) {
+        speed_order_output(&output, plan, family);
         return true;
     }
     /* A linker script can name the output, and then this is not it. */

@@ -30,24 +30,21 @@ void speed_pass_databases(char *const *arguments)
         setenv(DATABASES_VARIABLE, text, true);
 }
 
-static bool is_worth_ordering(const char *output, const struct family *family)
+static bool is_worth_ordering(const struct dso *output, const struct family *family)
 {
-    AUTO_DSO struct dso dso = {0};
-    struct error ignored;
-    if (!dso_open(&dso, output, DSO_READ, &ignored))
-        return false;
-    for (size_t i = 0; family->clients && i < dso.needed.count; i++)
-        if (!text_equal(dso.needed.items[i], family->soname) &&
-            fnmatch(family->clients, dso.needed.items[i], 0) == 0)
+    for (size_t i = 0; family->clients && i < output->needed.count; i++)
+        if (!text_equal(output->needed.items[i], family->soname) &&
+            fnmatch(family->clients, output->needed.items[i], 0) == 0)
             return true;
-    return dso.needed.count >= NEEDED_MINIMUM;
+    return output->needed.count >= NEEDED_MINIMUM;
 }
 
-void speed_order_output(const struct plan *plan, const struct family *family)
+void speed_order_output(const struct dso *output, const struct plan *plan,
+                        const struct family *family)
 {
     const char *off = getenv("SOFLAV_NO_ORDER");
     if (plan->no_order || (off && *off && !text_equal(off, "0")) ||
-        !is_worth_ordering(plan->output, family))
+        !is_worth_ordering(output, family))
         return;
     /* Other build systems own their RUNPATH text: CMake's install looks for it. */
     struct order_request request = {.family = family,

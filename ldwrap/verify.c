@@ -30,17 +30,17 @@ static bool verify_search_path(const struct dso *output, const struct plan *plan
            fail(error, "its RUNPATH is '%s', which does not start with %s", output->runpath, entry);
 }
 
-bool verify_output(const struct plan *plan, const struct family *family, struct error *error)
+bool verify_output(struct dso *output, const struct plan *plan, const struct family *family,
+                   struct error *error)
 {
-    AUTO_DSO struct dso output = {0};
-    if (!dso_open(&output, plan->output, DSO_READ, error) ||
-        !verify_needed(&output, plan, family, error) ||
-        !verify_search_path(&output, plan, family, error))
+    if (!dso_open(output, plan->output, DSO_READ, error) ||
+        !verify_needed(output, plan, family, error) ||
+        !verify_search_path(output, plan, family, error))
         return fail_within(error, "%s does not record flavour %s", plan->output,
                            plan->flavour->name);
     /* The linker has already held a program's own imports against its flavour. */
     if (plan->role == ROLE_EXECUTABLE)
-        return threads_verify(&output, plan, family, error);
+        return threads_verify(output, plan, family, error);
     return abi_partial_check(family, plan->output,
                              plan->role == ROLE_FOREIGN_LIBRARY ? plan->flavour : NULL, error);
 }
