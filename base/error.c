@@ -38,6 +38,5 @@ void error_prepend(struct error *error, const char *format, ...)
 void error_print(const struct error *error)
 {
     fputs("soflav: ", stderr);
-    text_print(stderr, error->text);
-    fputc('\n', stderr);
+    text_print_line(stderr, error->text);
 }

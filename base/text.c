@@ -74,6 +74,12 @@ void text_print(FILE *out, const char *text)
     }
 }
 
+void text_print_line(FILE *out, const char *text)
+{
+    text_print(out, text);
+    fputc('\n', out);
+}
+
 /* $'...', the only quoting in which a control character need not stand for itself. */
 static char *shell_word_escaped(const char *text)
 {

@@ -21,6 +21,8 @@ size_t text_visible_size(const char *text);
 /* Prints text that may have come from a file. Control characters, newline included, and bytes that
  * are not UTF-8 become \xNN, so that no name can drive a terminal or forge a line. */
 void text_print(FILE *out, const char *text);
+/* The same, and a newline. */
+void text_print_line(FILE *out, const char *text);
 /* `text` as one word of a POSIX shell command, quoted only if it needs to be. The result is
  * safe to print. */
 char *text_shell_word(const char *text);

@@ -53,13 +53,6 @@ static void print_json(const struct family *family, const struct verdict *verdic
 }
 
 /* Prints a line that may hold names from files, and frees it. */
-static void print_line(char *line)
-{
-    text_print(stdout, line);
-    putchar('\n');
-    free(line);
-}
-
 static void print_kind(const struct abi_report *report, enum abi_kind kind, const struct view *view)
 {
     size_t problems = 0;
@@ -70,8 +63,8 @@ static void print_kind(const struct abi_report *report, enum abi_kind kind, cons
             continue;
         problems += problem;
         if (view->all || (problem && problems <= LISTED_LIMIT))
-            print_line(xasprintf("  %s%s: %s: %s", problem ? "" : "note: ", abi_kind_name(kind),
-                                 item->subject, item->detail));
+            cli_print_line(xasprintf("  %s%s: %s: %s", problem ? "" : "note: ", abi_kind_name(kind),
+                                     item->subject, item->detail));
     }
     if (!view->all && problems > LISTED_LIMIT)
         printf("    and %zu more, which --all lists\n", problems - LISTED_LIMIT);
@@ -82,7 +75,7 @@ static void print_kind(const struct abi_report *report, enum abi_kind kind, cons
 static void print_text(const struct family *family, const struct verdict *verdict,
                        const struct view *view)
 {
-    print_line(
+    cli_print_line(
         xasprintf("%s: the flavours %s stand in for each other (%s %zu)",
                   verdict->file ? verdict->file : family->soname,
                   count_problems(&verdict->report, view) ? "cannot" : "can",
@@ -94,7 +87,7 @@ static void print_text(const struct family *family, const struct verdict *verdic
         abi_report_summarise(&verdict->report, ABI_NOTE, &notes);
     AUTO_FREE char *summary = strlist_join(&notes, "; ");
     if (notes.count)
-        print_line(xasprintf("  harmless unless imported (see --all): %s", summary));
+        cli_print_line(xasprintf("  harmless unless imported (see --all): %s", summary));
 }
 
 static bool judge(const struct abi *abi, const char *file, const struct view *view)

@@ -14,8 +14,7 @@ static void print_summary(FILE *out, const char *label, const char *directory,
     AUTO_FREE char *word = text_shell_word(directory);
     AUTO_FREE char *line =
         xasprintf("%s: %s. For details: soflav --layout %s abi --all", label, summary, word);
-    text_print(out, line);
-    (void)fputc('\n', out);
+    text_print_line(out, line);
 }
 
 int adopt_summarise(const char *directory, const struct abi_report *report)

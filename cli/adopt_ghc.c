@@ -33,8 +33,7 @@ static int adopt_ghc(struct cli *cli, int argc, char **argv)
         return cli_fail(&error);
     AUTO_FREE char *compiler = path_join(argv[optind], "bin/ghc");
     (void)fputs("adopted GHC; compile with ", stdout);
-    text_print(stdout, compiler);
-    (void)fputc('\n', stdout);
+    text_print_line(stdout, compiler);
     return adopt_summarise(argv[optind], &differences);
 }
 

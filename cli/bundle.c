@@ -39,18 +39,11 @@ static void print_json(const char *target, const struct bundle_result *result)
         cli_json_text(fused->name), "fused", list_json(&fused->members), "kept", kept));
 }
 
-static void print_line(char *line)
-{
-    text_print(stdout, line);
-    putchar('\n');
-    free(line);
-}
-
 static void print_list(const char *label, const struct strlist *list)
 {
     AUTO_FREE char *joined = strlist_join(list, ", ");
     if (list->count)
-        print_line(concat(label, ": ", joined, NULL));
+        cli_print_line(concat(label, ": ", joined, NULL));
 }
 
 static void print_text(const char *target, const struct bundle_result *result, bool fuses)
@@ -61,18 +54,18 @@ static void print_text(const char *target, const struct bundle_result *result, b
     print_list("  flavours", &result->flavours);
     print_list("  excluded", &result->excluded);
     if (fuses)
-        print_line(fused->name
-                       ? xasprintf("  fused: %zu into %s", fused->members.count, fused->name)
-                       : xstrdup("  fused: nothing"));
+        cli_print_line(fused->name
+                           ? xasprintf("  fused: %zu into %s", fused->members.count, fused->name)
+                           : xstrdup("  fused: nothing"));
     for (size_t i = 0; i < fused->kept.count; i++)
-        print_line(concat("  kept ", fused->kept.items[i], ": ", fused->reasons.items[i], NULL));
+        cli_print_line(
+            concat("  kept ", fused->kept.items[i], ": ", fused->reasons.items[i], NULL));
 }
 
 static int make(const struct cli *cli, struct bundle_request *request, const char *target,
                 bool json)
 {
-    const char *named = getenv("SOFLAV_LAYOUT");
-    request->layout = cli->layout ? cli->layout : named && *named ? named : NULL;
+    request->layout = cli_named_layout(cli);
     request->layout_is_forced = cli->layout != NULL;
     request->library_path = getenv("LD_LIBRARY_PATH");
     if (isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"))

@@ -95,9 +95,8 @@ static void check_tree(struct check *check, const char *directory)
 static bool add_layout(struct check *check, const struct cli *cli, struct error *error)
 {
     AUTO_FAMILY struct family family = {0};
-    const char *named = getenv("SOFLAV_LAYOUT");
     if (!cli_load_family(cli, &family, error))
-        return !cli->layout && !(named && *named);
+        return !cli_named_layout(cli);
     return catalogue_add(inspector_catalogue(check->inspector), family.directory, error);
 }
 

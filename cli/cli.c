@@ -97,16 +97,28 @@ char *cli_own_file(const char *name)
     return path_join(directory, name);
 }
 
+const char *cli_named_layout(const struct cli *cli)
+{
+    const char *named = getenv("SOFLAV_LAYOUT");
+    return cli->layout ? cli->layout : named && *named ? named : NULL;
+}
+
 bool cli_load_family(const struct cli *cli, struct family *family, struct error *error)
 {
     if (cli->layout)
         return *cli->layout ? manifest_load(family, cli->layout, error)
                             : fail(error, "--layout is empty; give it a layout's directory");
-    const char *named = getenv("SOFLAV_LAYOUT");
-    if (named && *named)
+    const char *named = cli_named_layout(cli);
+    if (named)
         return manifest_load(family, named, error) || fail_within(error, "SOFLAV_LAYOUT");
     AUTO_FREE char *bundled = cli_own_file("rts");
     return manifest_load(family, bundled, error);
+}
+
+void cli_print_line(char *line)
+{
+    text_print_line(stdout, line);
+    free(line);
 }
 
 json_t *cli_json_text(const char *text)

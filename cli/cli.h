@@ -45,10 +45,15 @@ int cli_fail(const struct error *error);
 int cli_finish(int status);
 void cli_print_help(const struct command *command);
 
-/* Loads the layout from --layout, else $SOFLAV_LAYOUT, else the bundled one. */
+/* The directory from --layout, else $SOFLAV_LAYOUT, else NULL. */
+const char *cli_named_layout(const struct cli *cli);
+/* Loads that layout, else the bundled one. */
 bool cli_load_family(const struct cli *cli, struct family *family, struct error *error);
 /* A file in the installation's lib/soflav, such as "soflav-wrapper". The caller frees it. */
 char *cli_own_file(const char *name);
+
+/* Prints a line on standard output as text_print does, and frees it. */
+void cli_print_line(char *line);
 
 /* A JSON string, or null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 json_t *cli_json_text(const char *text);

@@ -71,8 +71,7 @@ static bool explain_file(struct request *request, const char *file, bool is_last
 /* A layout that the user named must load. The bundled one need not be installed. */
 static bool add_layout(const struct cli *cli, struct inquiry *inquiry, struct error *error)
 {
-    const char *variable = getenv("SOFLAV_LAYOUT");
-    inquiry->thorough = cli->layout || (variable && *variable);
+    inquiry->thorough = cli_named_layout(cli) != NULL;
     struct family family = {0};
     if (!cli_load_family(cli, &family, error))
         return !inquiry->thorough;

@@ -11,8 +11,7 @@ static void print_row(const struct startup_cost *cost, const char *name)
 {
     printf("%11zu %9zu %9zu %9zu %12zu  ", cost->relocations, cost->lookups, cost->walked,
            cost->answered, cost->failed_opens);
-    text_print(stdout, name);
-    putchar('\n');
+    text_print_line(stdout, name);
 }
 
 static void print_leaders(const struct link_map *map, const struct startup *startup)
@@ -31,8 +30,7 @@ static void print_leaders(const struct link_map *map, const struct startup *star
         shown[best] = true;
         printf("%5.1f%% end at object %zu of %zu, ",
                100.0 * (double)most / (double)startup->total.lookups, best + 1, startup->count);
-        text_print(stdout, map->objects[best]->name);
-        putchar('\n');
+        text_print_line(stdout, map->objects[best]->name);
     }
 }
 

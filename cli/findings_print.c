@@ -18,8 +18,7 @@ void findings_print(FILE *out, const struct findings *findings, bool colour)
                 colour ? "\033[0m" : "");
         text_print(out, finding->cause);
         fprintf(out, " [%s]\n  fix: ", finding->code);
-        text_print(out, finding->fix);
-        fputc('\n', out);
+        text_print_line(out, finding->fix);
     }
 }
 

@@ -21,8 +21,7 @@ static void print_loaded(void)
             continue;
         AUTO_FREE char *line =
             xasprintf("loaded %s %s on %s", item->name, item->detail, hsrts_flavour());
-        text_print(stdout, line);
-        putchar('\n');
+        text_print_line(stdout, line);
     }
 }
 

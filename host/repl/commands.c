@@ -25,8 +25,7 @@ static void item_print(const hsrts_item *item, void *context)
         return;
     AUTO_FREE char *line = concat(item->kind == HSRTS_KIND_MODULE ? "module " : "primitive ",
                                   item->name, " ", item->detail, NULL);
-    text_print(stdout, line);
-    putchar('\n');
+    text_print_line(stdout, line);
 }
 
 static bool help(char *name, struct error *error)
@@ -42,8 +41,7 @@ static bool help(char *name, struct error *error)
     AUTO_STRLIST struct strlist lines = {0};
     strlist_add_fields(&lines, doc, "\n");
     for (size_t i = 0; i < lines.count; i++) {
-        text_print(stdout, lines.items[i]);
-        putchar('\n');
+        text_print_line(stdout, lines.items[i]);
     }
     return true;
 }
@@ -54,8 +52,7 @@ static bool list(const struct scope *scope)
     for (size_t i = 0; i < scope->names.count; i++) {
         const char *name = scope->names.items[i], *tag = text_after(name, "struct ");
         fputs(tag ? "tag " : "name ", stdout);
-        text_print(stdout, tag ? tag : name);
-        putchar('\n');
+        text_print_line(stdout, tag ? tag : name);
     }
     return true;
 }

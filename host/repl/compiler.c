@@ -140,9 +140,3 @@ bool compiler_run(const struct compiler *compiler, const char *source, const cha
     unlink(compiler->log);
     return status == 0 || fail(error, "the phrase does not compile with %s", command.items[0]);
 }
-
-void compiler_print_message(const char *message)
-{
-    text_print(stderr, message);
-    fputc('\n', stderr);
-}

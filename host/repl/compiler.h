@@ -14,10 +14,8 @@ struct compiler {
 
 /* `command` is as for process_add_compiler. */
 bool compiler_open(struct compiler *compiler, const char *command, struct error *error);
-/* Replaces `messages` with the errors and warnings, each once. */
+/* Replaces `messages` with the errors and warnings, each once. They may quote any file. */
 bool compiler_run(const struct compiler *compiler, const char *source, const char *output,
                   struct strlist *messages, struct error *error);
-/* Prints one of those messages, which may quote any file, to standard error. */
-void compiler_print_message(const char *message);
 
 #endif

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "host/repl/commands.h"
 #include "host/repl/session.h"
@@ -111,7 +112,7 @@ static enum outcome line_run(const char *line, struct error *error)
     AUTO_STRLIST struct strlist messages = {0};
     bool ran = session_run(&session, pending, &messages, error);
     for (size_t i = 0; i < messages.count; i++)
-        compiler_print_message(messages.items[i]);
+        text_print_line(stderr, messages.items[i]);
     pending_drop();
     return ran ? OUTCOME_DONE : OUTCOME_FAILED;
 }

@@ -215,7 +215,7 @@ static bool phrase_run(struct session *session, struct phrase *phrase, struct st
     phrase->scope = old;
 
     for (size_t i = 0; i < messages->count; i++)
-        compiler_print_message(messages->items[i]);
+        text_print_line(stderr, messages->items[i]);
     strlist_free(messages);
     /* Not an entry point: that would hold the loader's lock for as long as the phrase runs. */
     AUTO_FREE char *symbol = xasprintf("repl_run_%u", phrase->number);

@@ -99,7 +99,7 @@ bool write_canvas(struct canvas *canvas, const struct names *names, const char *
                     SHN_LORESERVE);
     FILE *file = fopen(path, "wxe");
     if (!file)
-        return fail_errno(error, "%s", path);
+        return fail_errno(error, "cannot create %s", path);
     bool written = write_contents(file, canvas, names);
-    return (fclose(file) == 0 && written) || fail_errno(error, "%s", path);
+    return (fclose(file) == 0 && written) || fail_errno(error, "cannot write %s", path);
 }

@@ -37,13 +37,6 @@ static bool fail_unused(const struct subject *subject, struct error *error)
                 family->soname, family->directory);
 }
 
-static bool is_inside(const char *path, const char *directory)
-{
-    AUTO_FREE char *real = directory ? path_resolve(directory) : NULL;
-    const char *rest = real ? text_after(path, real) : NULL;
-    return rest && *rest == '/';
-}
-
 static const struct family *layout_around(struct catalogue *catalogue, const char *path)
 {
     AUTO_FREE char *directory = xstrdup(path);
@@ -66,7 +59,8 @@ static bool check_owner(const struct subject *subject, struct error *error)
                     around->directory);
     AUTO_STRLIST struct strlist directories = {0};
     adopted_get_list(family, "library_directory", &directories);
-    bool adopted = is_inside(path, family_get(family, ADOPTED_SECTION, "libdir"));
+    const char *libdir = family_get(family, ADOPTED_SECTION, "libdir");
+    bool adopted = libdir && path_is_within(path, libdir);
     for (size_t i = 0; i < directories.count; i++)
         adopted |= path_same_file(subject->origin, directories.items[i]);
     if (adopted)
