@@ -39,17 +39,9 @@ END
     assert_output --partial "=> $1/"
 }
 
-# The README's main example.
-assert_ghc_example() {
-    run -0 with_prefix "$1" <<'END'
-echo 'module Foo where { foreign export ccall twice :: Int -> Int; twice n = 2 * n :: Int }' >Foo.hs
-echo 'import ctypes; foo = ctypes.CDLL("./libfoo.so"); foo.hs_init(None, None); print(foo.twice(21))' >use.py
-soflav adopt ghc rts >/dev/null
-rts/bin/ghc -v0 -dynamic -shared -fPIC Foo.hs -o libfoo.so
-python3 use.py
-soflav --layout rts run thr_debug -- python3 use.py
-END
-    assert_output $'42\n42'
+assert_readme() {
+    install -m 755 "$ROOT/tests/run-page" "$ROOT/README.md" "$AREA"
+    run -0 with_prefix "$1" <<<'mkdir empty; cd empty; ~/run-page ~/README.md'
 }
 
 # refute_mention TREE TEXT...: no file's bytes and no link's target hold any of the texts.

@@ -33,8 +33,8 @@ teardown_file() {
     assert_c_example "$AREA/usr"
 }
 
-@test "the README's main example runs from the installed tree" {
-    assert_ghc_example "$AREA/usr"
+@test "the README's examples run from the installed tree" {
+    assert_readme "$AREA/usr"
 }
 
 @test "LIBDIR moves soflav's files, and a prefix may hold a space and a quote" {

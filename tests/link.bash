@@ -7,7 +7,8 @@ SONAME=libHSrts-1.0.so
 
 setup_file() {
     cd "$PARTS" || return
-    soflav cc -c -fPIC "$FIXTURES"/link/{foo,main,host}.c
+    soflav cc -c -fPIC "$FIXTURES"/link/{foo,main}.c
+    cc -c -fPIC -DFUNCTION='"foo"' "$FIXTURES/layout/host.c"
     soflav cc -shared foo.o -lHSrts -o libfoo.so
     cc host.o -o host
 }

@@ -25,7 +25,7 @@ teardown_file() {
 
 @test "the README's examples run from the package" {
     assert_c_example "$AREA/root/usr"
-    assert_ghc_example "$AREA/root/usr"
+    assert_readme "$AREA/root/usr"
 }
 
 @test "the README's examples run from a clone, installed and then deleted" {
@@ -36,5 +36,5 @@ teardown_file() {
     rm -rf "$AREA/clone"
     refute_mention "$AREA/usr" "$AREA/clone"
     assert_c_example "$AREA/usr"
-    assert_ghc_example "$AREA/usr"
+    assert_readme "$AREA/usr"
 }
