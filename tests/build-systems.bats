@@ -76,8 +76,10 @@ cmake_script() {
     cmake_install -GNinja -DCMAKE_C_COMPILER="$BUNDLED/bin/cc" \
         -DCMAKE_EXE_LINKER_FLAGS=-Wl,--flavour=thr -DCMAKE_INSTALL_RPATH="$BUNDLED;\$ORIGIN/../lib"
     prints thr build/hello
+    assert_regex "$(dynamic RUNPATH build/hello)" ':::$'
     rm -r build
     installed thr
+    assert_equal "$(dynamic RUNPATH usr/bin/hello)" "$BUNDLED/thr:$BUNDLED:\$ORIGIN/../lib"
 }
 
 @test "CMake's targets work under clang, on every linker, and through a static library" {

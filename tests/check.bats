@@ -258,6 +258,10 @@ cured() {
     library libuser.so '' old/libHSx-1.0-AAA.so -Wl,-rpath,"$PWD/lib"
     LD_LIBRARY_PATH=$PWD/old finds not-found libuser.so
     assert_regex "$CAUSE" "libuser.so.*searched.*/lib.*rebuild is due.*libHSx-1.0-BBB.so"
+    run -1 soflav explain --json libuser.so
+    assert_equal "$(jq -c '.objects[0] | [.name, .path]' <<<"$output")" '["libHSx-1.0-AAA.so",null]'
+    run -1 soflav bundle -o out libuser.so
+    assert_output --partial libHSx-1.0-AAA.so
 }
 
 @test "found-by-luck: only another object's search path has the dependency" {

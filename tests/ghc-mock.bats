@@ -20,15 +20,17 @@ runs_on() {
         int main(void) { puts(hs_init()); }' && ./app
 }
 
+listed() {
+    soflav --layout "$1" list --json | jq -r '[.flavours[].name] | join(" ")'
+}
+
 # hooks ARGUMENT...: what bin/ghc adds for the linker, without the -B.
 hooks() {
     "$NEW/bin/ghc" "$@" | sed -n 's/^-optl-Wl,--soflav-//p' | xargs
 }
 
 @test "9.4's names are adopted: no profiled way, and every flavour logs events" {
-    run -0 soflav --layout "$NEW" list
-    assert_output --partial thr_debug
-    refute_output --regexp "thr_p|thr_l"
+    assert_equal "$(listed "$NEW")" 'vanilla thr debug thr_debug'
     assert_equal "$(dynamic SONAME "$NEW"/thr/libHSrts-1.0.2-ghc9.4.6.so)" libHSrts-1.0.2-ghc9.4.6.so
     assert_equal "$(runs_on "$NEW" thr_debug)" thr_debug
     assert_equal "$(runs_on "$NEW" thr_l)" thr
@@ -55,6 +57,7 @@ hooks() {
     "$MOCK" "$PWD/ghc" 8.6.5 libHSrts rts vanilla thr debug l thr_debug
     soflav adopt ghc rts --ghc ghc/bin/ghc
     assert_equal "$(runs_on rts thr)" thr
+    assert_equal "$(listed rts)" 'vanilla thr debug l thr_debug'
     run ! runs_on rts thr_l
     assert_output --partial "vanilla, thr, debug, l, thr_debug"
 }

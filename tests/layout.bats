@@ -22,8 +22,9 @@ litter() {
         directory=$(soflav --layout "$LAYOUT" path $flavour)
         assert_equal "$(LD_LIBRARY_PATH=$directory ./app)" $flavour
         assert_equal "$(dynamic SONAME "$directory/libtoy.so.1")" libtoy.so.1
-        run -0 readelf -d "$directory/libtoy.so.1"
-        assert_output --partial NODELETE
+        python3 -S -c 'import _ctypes, os, sys
+_ctypes.dlclose(_ctypes.dlopen(sys.argv[1]))
+_ctypes.dlopen(sys.argv[1], os.RTLD_NOLOAD)' "$directory/libtoy.so.1"
     done
 }
 

@@ -41,10 +41,13 @@ ODD=("it's" 'say "hi"' 'a b' 'back\slash' '$ORIGIN/x' '' $'new\nline')
 @test "nested response files give the same output as the arguments spelled out" {
     echo "-shared -lHSrts @b" >a
     echo "'$PARTS/foo.o' -o nested.so" >b
-    "$BUNDLED/bin/ld" @a
-    "$BUNDLED/bin/ld" -shared -lHSrts "$PARTS/foo.o" -o plain.so
-    cmp nested.so plain.so
-    runs_on vanilla "$PARTS/host" ./nested.so
+    for linker in "${LINKERS[@]}"; do
+        "$BUNDLED/bin/ld.$linker" @a
+        runs_on vanilla "$PARTS/host" ./nested.so
+        mv nested.so first.so
+        "$BUNDLED/bin/ld.$linker" -shared -lHSrts "$PARTS/foo.o" -o nested.so
+        cmp first.so nested.so
+    done
 }
 
 @test "a response file past ARG_MAX links with every linker, and keeps odd text" {
@@ -118,6 +121,12 @@ END
             "${words[@]}" -lHSrts | grep -q 'role: executable'
     done
     assert [ "$(wc -l <calls400)" -le $((2 * $(wc -l <calls200))) ]
+}
+
+@test "a hundred thousand each of -L and -l take no time that grows with their product" {
+    { seq -f -Ldir%g 100000 && seq -f -lname%g 100000; } >flags
+    (ulimit -t 5 && "$BUNDLED/bin/ld" --soflav-dry-run @flags -lHSrts >plan)
+    grep -q 'role: executable' plan
 }
 
 @test "a response file that includes itself is an error" {

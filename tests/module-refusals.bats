@@ -147,11 +147,12 @@ SHAPES='#define shapes_interface long (*area)(long);\nHSRTS_INTERFACE(shapes);\n
     module quiet.so 'VALUE(quiet, hsrts_workers())'
     module linked.so SAY_CONSTRUCTOR -Wl,--no-as-needed "$RUNTIME"
     host_unit libhelper.so '__attribute__((constructor)) static void start(void)
-        { hsrts_init(0, 0); printf("second runtime"); }' -shared "$RUNTIME" -Wl,-rpath,"${RUNTIME%/*}"
+        { hsrts_init(0, 0); printf("helper ran"); }' -shared "$RUNTIME" -Wl,-rpath,"${RUNTIME%/*}"
     module indirect.so '' -Wl,--no-as-needed "$PWD/libhelper.so"
     for program in embedded static; do
         HOST=./$program run -0 host 'load quiet' 'call quiet' 'load linked' 'load indirect'
         printed OK 1 '*: *linked.so*libHSrts*' '*: *indirect.so*libHSrts*'
+        refute_output --partial 'helper ran'
     done
 }
 

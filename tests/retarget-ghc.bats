@@ -53,6 +53,21 @@ one_threaded_runtime() {
     assert_line "first 21"
 }
 
+@test "run and retarget move a finished plugin off vanilla, and leave GHC as it was" {
+    installation() { find "$(ghc --print-libdir)/" -printf '%p %i %s %T@\n' | sort | cksum; }
+    before=$(installation)
+    ghc -dynamic -shared "$BATS_FILE_TMPDIR"/{Second,Report}.o "-lHSrts-ghc$VERSION" -o plugin.so
+    host=(python3 "$SOURCES/host.py" ./plugin.so:second)
+    run -0 "${host[@]}"
+    assert_line --regexp "threaded=False .* runtimes=1"
+    run -0 adopted run thr -- "${host[@]}"
+    assert_line --regexp "threaded=True .* runtimes=1"
+    adopted retarget thr plugin.so
+    run -0 "${host[@]}"
+    assert_line --regexp "threaded=True .* runtimes=1"
+    assert_equal "$(installation)" "$before"
+}
+
 @test "where the stock directory has to stay, a deleted flavour still fails at launch" {
     cp -a "$RTS" flat
     sed -i "s/^stock_directory.*/fallback_block = libsoflav-ghc$VERSION.so/" flat/family.ini

@@ -53,7 +53,7 @@ caught() {
     done
 }
 
-@test "load, unload, load prints nothing and leaves signals alone" {
+@test "load, unload, load prints nothing, keeps the runtime mapped and leaves signals alone" {
     for flavour in "${FLAVOURS[@]}"; do
         run -0 "$BATS_FILE_TMPDIR/reload" "$BUILD/rts/$flavour/$SONAME"
         assert_output ''
