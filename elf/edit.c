@@ -1,5 +1,6 @@
 #include "elf/edit.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -15,6 +16,33 @@ enum {
     SPARE_BYTES = 512
 };
 
+/* patchelf moves every section that more program headers might reach, one header for each note and
+ * one for its segment. It updates the references to only these kinds: not DT_VERDEF, for one. */
+static bool patchelf_can_clear_headers(const struct image *image)
+{
+    size_t headers = image->dso.segment_count + 1;
+    for (size_t i = 1; i < image->section_count; i++)
+        headers += image->sections[i].sh_type == SHT_NOTE;
+    for (size_t i = 1; i < image->section_count; i++) {
+        GElf_Word type = image->sections[i].sh_type;
+        if (image->sections[i].sh_offset <= image_segment(image, headers) && type != SHT_NOTE &&
+            type != SHT_HASH && type != SHT_GNU_HASH && type != SHT_DYNSYM && type != SHT_STRTAB &&
+            type != SHT_GNU_versym && type != SHT_GNU_verneed)
+            return false;
+    }
+    return true;
+}
+
+/* patchelf 0.18.0 gives its segment the file's largest alignment, but aligns the offset only to a
+ * page. It also gives a moved note the wrong alignment, if the byte order is not its own. */
+static bool patchelf_can_align(const struct dso *dso)
+{
+    for (size_t i = 0; i < dso->segment_count; i++)
+        if (dso->segments[i].p_align > ROOM_SMALLEST_PAGE)
+            return false;
+    return (dso->header.e_ident[EI_DATA] == ELFDATA2MSB) == (BYTE_ORDER == BIG_ENDIAN);
+}
+
 /* patchelf 0.14.3 always moves the dynamic section out of RELRO and wipes the old one, which a
  * program may read as _DYNAMIC. It corrupts programs that are not PIE, needs section headers, and
  * leaves an empty segment if the file has been given room before. It crashes on mold's output,
@@ -23,7 +51,8 @@ static bool patchelf_is_safe(const struct image *image, struct shortfall lack)
 {
     const GElf_Phdr *note = dso_segment(&image->dso, PT_NOTE);
     return lack.entries && !dso_is_program(&image->dso) && room_is_as_linked(image) &&
-           (!note || note > dso_segment(&image->dso, PT_LOAD));
+           (!note || note > dso_segment(&image->dso, PT_LOAD)) &&
+           patchelf_can_clear_headers(image) && patchelf_can_align(&image->dso);
 }
 
 /* Makes the edit in `grown`, from a target that has been given room. */

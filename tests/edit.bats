@@ -242,6 +242,24 @@ without_sections() {
     done
 }
 
+@test "a library whose version definitions lie just behind its program headers is given room" {
+    echo 'V1 { global: thr; local: *; };' >one.map
+    gcc -fuse-ld=lld -nostdlib -shared -fPIC -x c - -Wl,--version-script=one.map -o libthr.so \
+        <<<'char name[] = "small"; const char *thr(void) { return name; }'
+    gcc "$W/subject.o" -L. -lthr -Wl,-rpath,"$PWD" -o program
+    edit -n "${MANY#libthr.so,}" -r "$W/new" libthr.so
+    prints small program
+}
+
+@test "large pages and the other byte order do without patchelf, whose 0.18.0 misaligns them" {
+    PATH=/absent "$W/driver" -n "$MANY" -r "$W/new" "$W/subject.bfd.0x200000.shared" large.shared
+    prints new large.shared
+    clang --target=powerpc64-linux-gnu -fuse-ld=lld -nostdlib -shared -fPIC -x c - -o big.so \
+        -Wl,-z,max-page-size=4096,--build-id <<<'int data = 1;'
+    PATH=/absent "$W/driver" -n liba.so big.so edited.so
+    assert_equal "$(readelf -n edited.so 2>&1)" "$(readelf -n big.so)"
+}
+
 @test "a running program can be the source, and outlives being replaced" {
     cp /bin/cat running
     coproc ./running 3>&-

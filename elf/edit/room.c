@@ -5,7 +5,6 @@
 #include "base/alloc.h"
 
 enum {
-    SMALLEST_PAGE = 4096,
     LARGEST_PAGE = 1 << 30,
     PIECE_ALIGNMENT = 8, /* enough for every table and note */
     LONGEST_PADDING = 1 << 30
@@ -211,7 +210,7 @@ static bool place_pieces(struct room *room, struct error *error)
 static bool place_segment(struct room *room, struct error *error)
 {
     const struct dso *dso = &room->image->dso;
-    uint64_t file_end = room->image->size, memory_end = 0, page = SMALLEST_PAGE;
+    uint64_t file_end = room->image->size, memory_end = 0, page = ROOM_SMALLEST_PAGE;
     for (size_t i = dso->segment_count; i-- > 0;) {
         const GElf_Phdr *old = &dso->segments[i];
         if (old->p_type != PT_LOAD)

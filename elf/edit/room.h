@@ -8,6 +8,10 @@
 
 #include "elf/edit/rewrite.h"
 
+enum {
+    ROOM_SMALLEST_PAGE = 4096
+};
+
 /* Whether the file has section headers, and no segment but the first holds only tables. */
 bool room_is_as_linked(const struct image *image);
 /* Whether an earlier edit left a segment with no sections. room_make removes those. */
