@@ -251,6 +251,50 @@ make_cache() {
     assert_line 'stops at closed.so'
 }
 
+@test "from glibc 2.41, dlopen refuses a library that would make the stack executable" {
+    ld -shared -z execstack "$TEMPLATES/empty.o" -o marked.so
+    ld -shared -z execstack "$TEMPLATES/empty.o" -o libearly.so
+    as /dev/null -o silent.o
+    ld -shared silent.o -o silent.so
+    program app
+    program ready libearly.so runpath=.
+    agree ./app ./marked.so
+    agree ./app ./silent.so
+    agree ./ready ./marked.so
+    for row in app:40:0 app:41:1 ready:41:0; do
+        IFS=: read -r file release expected <<<"$row"
+        sed "s/release version 2\.../release version 2.$release/" "$(interpreter)" >ld.so
+        patchelf --set-interpreter "$PWD/ld.so" "$file"
+        run -"$expected" soflav explain "./$file" --dlopen ./marked.so
+        ((!expected)) || assert_output --partial "executable stack"
+    done
+}
+
+@test "a library's search path serves neither its host's preloads nor what its plugin needs" {
+    library x/plugin.so liba.so
+    library x/liba.so
+    library x/early.so
+    cc -shared -fPIC "$FIXTURES/loader/opener.c" -Wl,--disable-new-dtags,-rpath,x -o opener.so
+    program app
+    LD_PRELOAD=early.so run -0 ./app ./opener.so
+    assert_line --regexp "^ERROR.*early.so.*cannot be preloaded"
+    assert_line --regexp "^liba.so: cannot open"
+    LD_PRELOAD=early.so run -1 --separate-stderr soflav explain --json ./opener.so --dlopen plugin.so
+    assert_equal "$(jq -r '.objects[] | select(.path | not).name' <<<"$output" | xargs)" \
+        "early.so liba.so"
+}
+
+@test "under musl, a library's search path does not serve its dlopen" {
+    LIBC=libc.so
+    library x/plugin.so
+    musl-gcc -shared -fPIC "$FIXTURES/loader/opener.c" -Wl,-rpath,x -o opener.so
+    program app
+    run -0 ./app ./opener.so
+    assert_line --partial "Error loading shared library plugin.so"
+    run -1 --separate-stderr soflav explain --json ./opener.so --dlopen plugin.so
+    assert_equal "$(jq -r '.objects[] | select(.path | not).name' <<<"$output")" plugin.so
+}
+
 @test "a filter loads the library that it stands for, ahead of itself" {
     library x/libreal.so libb.so runpath=x
     library x/libb.so

@@ -9,9 +9,11 @@
 #include "elf/loader/rules.h"
 #include "elf/search_path.h"
 
-/* Before 2.39, a relative entry that names a file abandons its list: glibc's bug 31035. */
 enum {
-    FIRST_TO_PASS_OVER_FILES = 39
+    /* Before 2.39, a relative entry that names a file abandons its list: glibc's bug 31035. */
+    FIRST_TO_PASS_OVER_FILES = 39,
+    /* Before 2.41, dlopen makes the stack executable for a library that asks. */
+    FIRST_TO_KEEP_THE_STACK = 41
 };
 
 static const char *node_origin(struct link_state *state, struct node *node)
@@ -128,6 +130,14 @@ static bool is_foreign(const struct interpreter *interpreter, const GElf_Ehdr *h
            (header->e_ident[EI_CLASS] != kind->e_ident[EI_CLASS] || machine != kind->e_machine);
 }
 
+bool glibc_wants_executable_stack(const struct dso *dso)
+{
+    const GElf_Phdr *stack = dso_segment(dso, PT_GNU_STACK);
+    GElf_Half machine = dso->header.e_machine;
+    return stack ? stack->p_flags & PF_X
+                 : machine != EM_AARCH64 && machine != EM_PPC64 && machine != EM_RISCV;
+}
+
 /* Why a well-formed file of the right machine stops the loader, or NULL. */
 static const char *refusal(const struct search *search, const struct dso *dso)
 {
@@ -149,6 +159,9 @@ static const char *refusal(const struct search *search, const struct dso *dso)
         return "is not a shared library";
     if (search->is_dlopen && (flags & DF_1_NOOPEN))
         return "was linked with -z nodlopen";
+    if (search->is_dlopen && search->state->interpreter->minor >= FIRST_TO_KEEP_THE_STACK &&
+        !search->state->has_executable_stack && glibc_wants_executable_stack(dso))
+        return "asks for an executable stack, which dlopen refuses from glibc 2.41";
     return NULL;
 }
 
@@ -328,20 +341,21 @@ void glibc_search(struct search *search)
         return;
     }
     if (strchr(name, '/')) {
-        AUTO_FREE char *path = expand(state, search->asker, name);
+        AUTO_FREE char *path = expand(state, search->asker ? search->asker : state->given, name);
         search->found_by = FOUND_PATH;
         if (path && try_file(search, path) != 0 && search->searched)
             strlist_add(search->searched, path);
         return;
     }
-    const struct dso *asker = search->asker->loaded.dso;
-    for (struct node *owner = search->asker; owner && !asker->runpath; owner = owner->ancestor)
+    struct node *asker = search->asker;
+    bool has_runpath = asker && asker->loaded.dso->runpath;
+    for (struct node *owner = asker; owner && !has_runpath; owner = owner->ancestor)
         if (try_own_path(search, owner))
             return;
     if (try_list(search, &state->library_path, FOUND_LIBRARY_PATH) ||
-        (asker->runpath && try_own_path(search, search->asker)))
+        (has_runpath && try_own_path(search, asker)))
         return;
-    bool avoids_system = dso_tag(asker, DT_FLAGS_1) & DF_1_NODEFLIB;
+    bool avoids_system = asker && (dso_tag(asker->loaded.dso, DT_FLAGS_1) & DF_1_NODEFLIB);
     if (!try_cache(search, avoids_system) && !avoids_system)
         try_list(search, &state->interpreter->system_directories, FOUND_SYSTEM);
 }

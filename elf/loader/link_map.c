@@ -94,7 +94,8 @@ static struct node *node_of_found(struct link_map *map, const struct search *sea
                         search->is_preload ? FOUND_PRELOAD : search->found_by);
         node->loaded.path_owner = search->path_owner ? &search->path_owner->loaded : NULL;
         const struct dso *asker = search->asker ? search->asker->loaded.dso : NULL;
-        if (asker)
+        /* What is opened inherits from the program alone, not from a library that opens it. */
+        if (asker && (state->is_program || !search->is_dlopen || search->asker != state->given))
             node->ancestor = (asker->runpath ? map->is_musl : asker->rpath != NULL)
                                  ? search->asker
                                  : search->asker->ancestor;
@@ -137,8 +138,11 @@ static struct node *request(struct link_map *map, struct node *asker, const char
     struct node *node = map->is_musl && musl_provides(name) ? state->interpreter_node
                                                             : node_find(&state->by_name, name);
     if (!node) {
+        /* musl's dlopen searches as the program does, whoever calls it. */
+        bool for_host =
+            map->is_musl && map->group_count > 1 && asker == state->given && !state->is_program;
         struct search search = {.state = state,
-                                .asker = asker,
+                                .asker = for_host ? NULL : asker,
                                 .name = name,
                                 .is_preload = need == NEED_PRELOAD,
                                 .is_dlopen = map->group_count > 1};
@@ -185,6 +189,8 @@ static void load_needs(struct link_map *map, struct node *node)
     node->has_needs = true;
     if (!dso)
         return;
+    if (map->group_count == 1 && glibc_wants_executable_stack(dso))
+        map->state->has_executable_stack = true;
     for (size_t i = 0; i < dso->needed.count; i++)
         node->loaded.needs[i] =
             &request_recorded(map, node, dso->needed.items[i], NEED_REQUIRED)->loaded;
@@ -203,7 +209,8 @@ static void load_from(struct link_map *map, size_t first)
 static void load_preloads(struct link_map *map)
 {
     struct link_state *state = map->state;
-    struct node *asker = map->is_musl ? NULL : state->given;
+    /* Under glibc the program asks for them, and a given library's host has no search path. */
+    struct node *asker = map->is_musl || !state->is_program ? NULL : state->given;
     AUTO_STRLIST struct strlist names = {0};
     strlist_add_words(&names, state->loader->preload, map->is_musl ? ": \t\n\v\f\r" : ": ");
     for (size_t i = 0; i < names.count; i++)

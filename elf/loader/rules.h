@@ -30,6 +30,7 @@ struct link_state {
     struct interpreter *interpreter;
     struct node *given, *interpreter_node;
     bool is_program, is_secure;
+    bool has_executable_stack; /* by the time that anything calls dlopen */
     struct strlist library_path;
     struct table by_name, by_identity, missing; /* of nodes */
     struct table visits;                        /* directory -> what glibc has learnt of it */
@@ -39,7 +40,7 @@ struct link_state {
 /* The search for one name. The rules fill in the second half. */
 struct search {
     struct link_state *state;
-    struct node *asker; /* NULL for a preload under musl */
+    struct node *asker; /* NULL if no object's search path applies */
     const char *name;
     bool is_preload, is_dlopen;
     struct strlist *searched; /* where to note the places tried, or NULL */
@@ -55,6 +56,7 @@ struct search {
 void glibc_read_library_path(struct link_state *state);
 /* A NEEDED name with its tokens replaced, for the caller to free. */
 char *glibc_expand_needed(struct link_state *state, struct node *asker, const char *name);
+bool glibc_wants_executable_stack(const struct dso *dso);
 void glibc_search(struct search *search);
 
 void musl_read_library_path(struct link_state *state);
