@@ -10,7 +10,7 @@
 #include "flavours/adopted.h"
 
 #define COMPILER "libexec/ghc"
-/* GHC appends "-dyn" or "-prof" to the interpreter's name, as the way requires. */
+/* GHC appends "-prof", "-dyn" or both to the interpreter's name, as the way requires. */
 #define INTERPRETER "ghc-iserv"
 
 static const struct flavour *stock_flavour(const struct family *family, const struct dso *program)
@@ -102,7 +102,7 @@ bool ghc_compiler_write(const struct family *family, const struct ghc_install *i
     if (!family_get(family, ADOPTED_SECTION, "interpreter"))
         return true;
 
-    static const char *const ways[] = {"", "-dyn", "-prof"};
+    static const char *const ways[] = {"", "-dyn", "-prof", "-prof-dyn"};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         AUTO_FREE char *source = stock_interpreter(install, ways[i]);
         AUTO_FREE char *target = concat(directory, "/" INTERPRETER, ways[i], NULL);

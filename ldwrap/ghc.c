@@ -51,6 +51,13 @@ static bool component_is_for_store(const char *cabal_macros)
     return for_store;
 }
 
+/* Newer cabal gives a foreign library a unit id too, so the output's name decides. */
+static bool makes_package_library(const struct ghc_flags *flags)
+{
+    return flags->shared && flags->unit_id && flags->output &&
+           text_after(lbasename(flags->output), "libHS");
+}
+
 /* Stock GHC would reuse what cabal installs under the same id, so that must be what stock makes.
  * An option such as --flavour is part of the store's hash, so no stock build meets its result. */
 static bool link_is_ours(const struct ghc_flags *flags)
@@ -61,7 +68,7 @@ static bool link_is_ours(const struct ghc_flags *flags)
         return false;
     if (flags->unit_id && id_is_for_store(flags->unit_id))
         return false;
-    if (flags->unit_id && flags->shared && id_is_for_database(flags->unit_id))
+    if (makes_package_library(flags) && id_is_for_database(flags->unit_id))
         return false;
     return !flags->cabal_macros || !component_is_for_store(flags->cabal_macros);
 }
@@ -75,17 +82,11 @@ static void add_link_hook(struct strlist *command, const struct family *family,
     strlist_add(command, "-optl-Wl,--soflav-ghc");
     if (package_library) {
         strlist_add(command, "-optl-Wl,--soflav-library");
-    } else if (flags->traits) {
+    } else if (flags->shared && flags->traits) {
+        /* An executable's link names its stock runtime, which is right for each -unit too. */
         AUTO_FREE char *traits = traits_name(flags->traits);
         strlist_take(command, xasprintf("-optl-Wl,--soflav-traits=%s", traits));
     }
-}
-
-/* Newer cabal gives a foreign library a unit id too, so the output's name decides. */
-static bool makes_package_library(const struct ghc_flags *flags)
-{
-    return flags->shared && flags->unit_id && flags->output &&
-           text_after(lbasename(flags->output), "libHS");
 }
 
 static bool add_compiler(struct strlist *command, const struct family *family, struct error *error)
@@ -105,13 +106,24 @@ static bool add_compiler(struct strlist *command, const struct family *family, s
     return true;
 }
 
-static void add_arguments(struct strlist *command, const struct family *family, char **argv)
+/* Each -unit file has flags of its own, but one hook serves them all. */
+static bool check_units(const struct ghc_flags *flags, char **argv, struct error *error)
+{
+    return flags->units < 2 || !flags->shared || flags->traits == ghc_flags_read(argv + 1).traits ||
+           fail(error, "shared libraries from several -unit files cannot each choose a flavour; "
+                       "give -threaded, -debug and -eventlog outside those files, or link each "
+                       "library in a call of its own");
+}
+
+static bool add_arguments(struct strlist *command, const struct family *family, char **argv,
+                          struct error *error)
 {
     int count = countargv(argv);
     char **expanded = argv;
     expandargv(&count, &expanded);
     struct ghc_flags flags = ghc_flags_read(expanded + 1);
     bool ours = link_is_ours(&flags);
+    bool usable = !ours || check_units(&flags, argv, error);
     if (ours) {
         add_link_hook(command, family, &flags, makes_package_library(&flags));
         speed_pass_databases(expanded + 1);
@@ -128,6 +140,7 @@ static void add_arguments(struct strlist *command, const struct family *family, 
     }
     if (expanded != argv)
         freeargv(expanded);
+    return usable;
 }
 
 bool ghc_run(const struct family *family, const char *called_as, char **argv, struct error *error)
@@ -147,7 +160,8 @@ bool ghc_run(const struct family *family, const char *called_as, char **argv, st
             return false;
         if (interactive)
             strlist_add(&command, "--interactive");
-        add_arguments(&command, family, argv);
+        if (!add_arguments(&command, family, argv, error))
+            return false;
     } else {
         return fail(error, "the layout %s has no tool called '%s'; run one of the names in its bin",
                     family->directory, called_as);

@@ -41,6 +41,8 @@ static void read_switch(struct ghc_flags *flags, const char *name)
         flags->shared = true;
     else if (text_equal(name, "-prof"))
         flags->profiled = true;
+    else if (text_equal(name, "-unit"))
+        flags->units++;
 }
 
 /* The value of `option`, which may be separate, joined, or after '='; NULL for another option. */

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 struct ghc_flags {
+    unsigned units; /* how many -unit files there are; their flags are merged here */
     unsigned traits;
     bool dynamic, shared, profiled;
     bool link_rts;            /* -flink-rts */

@@ -10,8 +10,10 @@
 /* GHC links these to load compiled code into itself, where its runtime is already running. */
 static bool is_ghc_temporary(const struct survey *survey)
 {
+    const char *name = lbasename(survey->output);
     return survey->from_ghc && survey->shared &&
-           fnmatch("libghc_[0-9]*.so", lbasename(survey->output), 0) == 0;
+           (fnmatch("libghc_[0-9]*.so", name, 0) == 0 ||
+            fnmatch("libghc_tmp_[0-9]*.so", name, 0) == 0);
 }
 
 static bool decide_involvement(const struct survey *survey, bool *involved, struct error *error)

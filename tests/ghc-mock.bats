@@ -123,10 +123,20 @@ hooks() {
 }
 
 @test "flags count inside a response file, but not as a value or for the compiler's runtime" {
-    printf '%s\n' -dynamic -threaded >flags
+    printf '%s\n' -dynamic -shared -threaded >flags
     assert_equal "$(hooks @flags -debug)" "ghc traits=thr_debug"
-    assert_equal "$(hooks -dynamic -optl -static -o -threaded +RTS -debug -RTS)" ghc
+    assert_equal "$(hooks -dynamic -shared -optl -static -o -threaded +RTS -debug -RTS)" ghc
     assert_equal "$(hooks @flags -single-threaded)" ghc
+}
+
+@test "one -unit's flags do not choose the flavour of another" {
+    echo -threaded -o a >a
+    echo -o b >b
+    assert_equal "$(hooks -dynamic -unit @a -unit @b)" ghc
+    run -1 "$NEW/bin/ghc" -dynamic -shared -unit @a -unit @b
+    assert_output --partial "several -unit files"
+    assert_equal "$(hooks -dynamic -shared -unit @a)" "ghc traits=thr"
+    assert_equal "$(hooks -dynamic -shared -threaded -unit @a -unit @b)" "ghc traits=thr"
 }
 
 @test "-flink-rts in a response file is undone without putting the file on the command line" {
@@ -157,6 +167,23 @@ hooks() {
     assert_equal "$(hooks "${library[@]}" a-1.0-4bXq7LmZ0pTe9KcVw2RsYd)" ""
     echo "#define CURRENT_COMPONENT_ID \"a-1.0-e-a-$hash\"" >cabal_macros.h
     assert_equal "$(hooks -dynamic -threaded -optP-include -optP./cabal_macros.h)" ""
+}
+
+@test "a foreign library with a hashed unit id, as from Cabal 3.12's Setup.hs, gets its flavour" {
+    assert_equal "$(hooks -dynamic -shared -threaded -o libplugin.so \
+        -this-unit-id a-1.0-4bXq7LmZ0pTe9KcVw2RsYd-plugin)" "ghc traits=thr"
+}
+
+@test "every way of the external interpreter is beside the compiler's copy" {
+    "$MOCK" "$PWD/ghc" 9.12.2 libHSrts-1.0.2 flat vanilla thr
+    cp /bin/echo ghc/bin/ghc-iserv-prof-dyn
+    gcc -x c - -x none -o ghc/bin/ghc-iserv-dyn ghc/lib/flat/libHS{rts-1.0.2_thr,base}-* \
+        <<<'const char *hs_init(void); int main(void) { return !hs_init(); }'
+    # The launcher names its binary as GHC's statistics do.
+    sed -i "2i [ \"\$2\" != +RTS ] || echo '$PWD/ghc/bin/ghc-iserv-dyn' >\"\${3#-t}\"" ghc/bin/ghc
+    soflav adopt ghc rts --ghc ghc/bin/ghc
+    run -0 rts/libexec/ghc-iserv-prof-dyn profiled
+    assert_output profiled
 }
 
 @test "another version's runtime in LD_PRELOAD stops the program instead of taking over" {

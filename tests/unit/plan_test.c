@@ -126,6 +126,8 @@ static void ghc_static_and_temporary_links_are_as_they_were(void **state)
     expect("a.o -lHSrts --soflav-ghc", "a.o -lHSrts");
     expect("--soflav-ghc -shared -o /t/libghc_3.so -lHSbase-ghc9",
            "-shared -o /t/libghc_3.so -lHSbase-ghc9");
+    expect("--soflav-ghc -shared -o /t/libghc_tmp_3.so -lHSbase-ghc9",
+           "-shared -o /t/libghc_tmp_3.so -lHSbase-ghc9");
     expect("--soflav-ghc a.o -lHSrts --flavour=thr", "a.out: --flavour=thr has no effect");
 }
 
