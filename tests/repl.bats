@@ -61,6 +61,16 @@ assert_nothing_left() {
     assert_equal "${lines[-1]}" 2
 }
 
+@test "an array whose initialiser is not constant has C's length, or is refused" {
+    for CC in gcc clang tcc; do
+        phrases 'int x = 1;' 'int whole[][2] = {{x, 2}, {3, 4}};' 'int flat[][2] = {x, 2, 3, 4};' \
+            'sizeof whole / sizeof *whole'
+        assert_failure 1
+        assert_line 2
+        assert_output --partial 'does not compile'
+    done
+}
+
 @test "functions on one line may call each other" {
     phrases 'int o(int); int e(int n) { return !n || o(n - 1); } int o(int n) { return n && e(n - 1); }' \
         'e(10)'

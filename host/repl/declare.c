@@ -133,8 +133,17 @@ static void variable_write(const struct writer *writer, const struct declarator 
     if (writer->form == DECLARE_FILL) {
         if (variable->value == variable->end)
             return;
-        fprintf(out, "{ __typeof__(%s) repl_value ", name);
+        fprintf(out,
+                is_unsized(variable) ? "{ __typeof__(%s[0]) repl_value[] "
+                                     : "{ __typeof__(%s) repl_value ",
+                name);
         tokens_write(out, variable->value, variable->end);
+        /* length_of counts items, and they are not elements where inner braces are left out. */
+        if (is_unsized(variable))
+            fprintf(
+                out,
+                "; typedef char give_the_array_a_length[sizeof repl_value == sizeof %s ? 1 : -1]",
+                name);
         fprintf(out, "; memcpy(%s, (void *)&repl_value, sizeof repl_value); }", symbol);
         return;
     }
