@@ -253,3 +253,11 @@ void dso_close(struct dso *dso)
     strlist_free(&dso->auxiliaries);
     *dso = (struct dso){0};
 }
+
+bool dso_is_constant(const struct dso *dso, GElf_Addr address)
+{
+    const GElf_Phdr *relro = dso_segment(dso, PT_GNU_RELRO);
+    const GElf_Phdr *segment = dso_segment_at(dso, address);
+    return (segment && !(segment->p_flags & PF_W)) ||
+           (relro && address - relro->p_vaddr < relro->p_memsz);
+}

@@ -57,6 +57,8 @@ bool dso_same_machine(const struct dso *a, const struct dso *b);
 
 /* The loadable segment whose file contents hold an address, or NULL. */
 const GElf_Phdr *dso_segment_at(const struct dso *dso, GElf_Addr address);
+/* Whether what is at the address is read-only once the file is loaded. */
+bool dso_is_constant(const struct dso *dso, GElf_Addr address);
 /* `size` bytes at a virtual address, converted to `type`; NULL if the file does not hold them.
  * The data lives until dso_detach. */
 Elf_Data *dso_data(const struct dso *dso, GElf_Addr address, GElf_Xword size, Elf_Type type);

@@ -4,14 +4,6 @@
 #include "flavours/embedded.h"
 #include "flavours/findings_rules.h"
 
-static bool is_constant(const struct dso *dso, GElf_Addr address)
-{
-    const GElf_Phdr *relro = dso_segment(dso, PT_GNU_RELRO);
-    const GElf_Phdr *segment = dso_segment_at(dso, address);
-    return (segment && !(segment->p_flags & PF_W)) ||
-           (relro && address - relro->p_vaddr < relro->p_memsz);
-}
-
 /* A copy of a constant is as good as the constant, and every GHC program has some. */
 static void find_copied_variables(struct findings *findings, struct bindings *bindings,
                                   const struct loaded *program, const struct loaded *runtime)
@@ -23,7 +15,7 @@ static void find_copied_variables(struct findings *findings, struct bindings *bi
         struct import import = imports.items[i];
         size_t index = import.is_copy ? bindings_match(provider, user, import, true) : 0;
         struct symbol original = symbols_at(&provider->symbols, index);
-        if (!index || (is_constant(&provider->dso, original.value) &&
+        if (!index || (dso_is_constant(&provider->dso, original.value) &&
                        original.size == symbols_at(&user->symbols, import.index).size))
             continue;
         findings_add(

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "flavours/abi_copies.h"
 #include "flavours/abi_partial.h"
 #include "ldwrap/threads.h"
 
@@ -38,9 +39,11 @@ bool verify_output(struct dso *output, const struct plan *plan, const struct fam
         !verify_search_path(output, plan, family, error))
         return fail_within(error, "%s does not record flavour %s", plan->output,
                            plan->flavour->name);
-    /* The linker has already held a program's own imports against its flavour. */
+    /* The linker has already held a program's own imports against its flavour. The closures that
+     * a Haskell program copies are writable, but never written. */
     if (plan->role == ROLE_EXECUTABLE)
-        return threads_verify(output, plan, family, error);
+        return threads_verify(output, plan, family, error) &&
+               (plan->from_ghc || abi_copies_check(family, plan->flavour, output, error));
     return abi_partial_check(family, plan->output,
                              plan->role == ROLE_FOREIGN_LIBRARY ? plan->flavour : NULL, error);
 }

@@ -164,7 +164,7 @@ setup() {
     assert_output --partial MainCapability
     run -0 soflav abi "$(ghc --print-libdir)"/*/libHS{base,ghc-prim}-*.so
     echo 'extern char RtsFlags[]; int main(void) { return *RtsFlags; }' >host.c
-    rt/bin/cc -fno-pie -no-pie host.c -lHSrts -o host
+    cc -fno-pie -no-pie host.c -Lrt -lHSrts -Wl,--allow-shlib-undefined -o host
     run -1 soflav abi host
     assert_line --partial 'symbolic: RtsFlags'
 }

@@ -42,8 +42,9 @@ Haskell library. What it gets depends on its role:
 
 In the first three roles the wrapper forces *--enable-new-dtags*, so that
 *LD_LIBRARY_PATH* can override the choice. It then reads the output. If that
-does not record the flavour, or needs a symbol that the flavour lacks, the link
-fails and the output is removed.
+does not record the flavour, needs a symbol that the flavour lacks, or copies a
+variable that the runtime keeps to itself, the link fails and the output is
+removed.
 
 # OPTIONS
 
