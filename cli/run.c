@@ -5,9 +5,20 @@
 #include "cli/cli.h"
 #include "layouts/launch.h"
 
+static bool set_environment(const struct launch *launch, bool layout_is_named, struct error *error)
+{
+    AUTO_FREE char *unclaimed = path_join(launch->flavour->name, launch->family->soname);
+    return (setenv("LD_LIBRARY_PATH", launch->library_path, 1) == 0 &&
+            (!launch->preload || setenv("LD_PRELOAD", launch->preload, 1) == 0) &&
+            (layout_is_named || launch->is_claimed
+                 ? unsetenv(LAUNCH_UNCLAIMED)
+                 : setenv(LAUNCH_UNCLAIMED, unclaimed, 1)) == 0) ||
+           fail_errno(error, "cannot set the environment");
+}
+
 /* Returns only if the command was not started. */
-static bool start(const struct family *family, const char *name, char **command,
-                  struct error *error)
+static bool start(const struct cli *cli, const struct family *family, const char *name,
+                  char **command, struct error *error)
 {
     const struct flavour *flavour = family_find(family, name, error);
     if (!flavour || !launch_check_flavour(family, flavour, error))
@@ -20,9 +31,7 @@ static bool start(const struct family *family, const char *name, char **command,
     struct launch launch;
     launch_plan(&launch, family, flavour, getenv("LD_LIBRARY_PATH"), getenv("LD_PRELOAD"));
     bool ready = launch_check_program(&launch, program, error) &&
-                 ((setenv("LD_LIBRARY_PATH", launch.library_path, 1) == 0 &&
-                   (!launch.preload || setenv("LD_PRELOAD", launch.preload, 1) == 0)) ||
-                  fail_errno(error, "cannot set the environment"));
+                 set_environment(&launch, cli_named_layout(cli), error);
     launch_free(&launch);
     return ready && process_replace(command, error);
 }
@@ -39,7 +48,7 @@ static int run(struct cli *cli, int argc, char **argv)
     struct error error;
     AUTO_FAMILY struct family family = {0};
     if (cli_load_family(cli, &family, &error))
-        start(&family, argv[optind], command, &error);
+        start(cli, &family, argv[optind], command, &error);
     return cli_fail(&error);
 }
 

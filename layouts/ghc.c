@@ -11,14 +11,8 @@
 #include "flavours/manifest.h"
 #include "layouts/ghc_compiler.h"
 #include "layouts/ghc_family.h"
-#include "layouts/helper.h"
+#include "layouts/ghc_guard.h"
 #include "layouts/libs.h"
-
-extern const char ghc_guard_source[];
-__asm__(".pushsection .rodata\n"
-        "ghc_guard_source: .incbin \"layouts/helpers/ghc/guard.c\"\n"
-        ".byte 0\n"
-        ".popsection");
 
 /* Cabal looks for these beside the compiler. */
 static const char *const tools[] = {"ghc-pkg", "hsc2hs", "haddock",   "hpc",
@@ -61,30 +55,10 @@ static bool write_tools(const struct family *family, const char *staging, struct
     return write_versioned_name(family, staging, error);
 }
 
-/* A copy goes beside each flavour, where the loader finds it at the first try. */
-static bool write_guards(const struct layout_plan *plan, const char *staging, struct error *error)
-{
-    const struct family *family = plan->family;
-    const struct ghc_install *install = plan->context;
-    const char *guard = family_get(family, ADOPTED_SECTION, "guard");
-    AUTO_FREE char *source =
-        xasprintf("#define RUNTIME_SONAME \"%s\"\n#define RUNTIME_SUFFIX \"%s\"\n%s",
-                  family->soname, install->suffix, ghc_guard_source);
-    if (!helper_build_library(plan, &(struct helper){.name = guard, .source = source}, staging,
-                              error))
-        return false;
-    AUTO_FREE char *built = path_join(staging, guard);
-    for (size_t i = 0; i < family->flavour_count; i++) {
-        AUTO_FREE char *copy = concat(staging, "/", family->flavours[i].name, "/", guard, NULL);
-        if (&family->flavours[i] != family_default(family) && !file_copy(built, copy, error))
-            return false;
-    }
-    return true;
-}
-
 static bool finish(const struct layout_plan *plan, const char *staging, struct error *error)
 {
-    return write_guards(plan, staging, error) && write_tools(plan->family, staging, error) &&
+    return ghc_guard_write(plan, staging, NULL, error) &&
+           write_tools(plan->family, staging, error) &&
            ghc_compiler_write(plan->family, plan->context, staging, error);
 }
 
@@ -128,8 +102,7 @@ static bool describe(struct layout_plan *plan, const struct ghc_install *install
     /* It goes into C source, a glob and the manifest. */
     if (strpbrk(family->soname, "\"\\\n*?["))
         return fail(error, "'%s' is not a name that a GHC runtime has", family->soname);
-    /* Named for the version, so that each of two runtimes in a process gets its own. */
-    AUTO_FREE char *guard = concat("libsoflav", install->suffix, NULL);
+    AUTO_FREE char *guard = concat(GHC_GUARD_PREFIX, install->suffix, NULL);
     family_set(family, ADOPTED_SECTION, "guard", guard);
     for (size_t i = 0; i < family->flavour_count; i++)
         need_guard(&plan->builds[i], guard);

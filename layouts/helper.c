@@ -47,6 +47,14 @@ static bool compile(const struct layout_plan *plan, const struct stage *stage, c
            run_compiler(plan, stage, file, flags, NULL, output, error);
 }
 
+void helper_define(struct strlist *source, const char *name, const char *text)
+{
+    strlist_add_each(source, "#define ", name, " \"", NULL);
+    for (; *text; text++)
+        strlist_take(source, xasprintf("\\%03o", (unsigned char)*text));
+    strlist_add(source, "\"\n");
+}
+
 bool helper_build_library(const struct layout_plan *plan, const struct helper *helper,
                           const char *directory, struct error *error)
 {

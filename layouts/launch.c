@@ -112,12 +112,14 @@ static bool check_object(const struct launch *launch, const struct loaded *objec
 }
 
 /* A program that loads another family and not this one was almost surely given the wrong layout. */
-static bool check_family(const struct launch *launch, const char *program,
-                         const struct link_map *map, struct error *error)
+static bool check_family(struct launch *launch, const char *program, const struct link_map *map,
+                         struct error *error)
 {
     for (size_t i = 0; i < map->count; i++)
-        if (map->objects[i]->dso && family_has_name(launch->family, map->objects[i]->dso->soname))
-            return true;
+        launch->is_claimed |=
+            map->objects[i]->dso && family_has_name(launch->family, map->objects[i]->dso->soname);
+    if (launch->is_claimed)
+        return true;
     AUTO_CATALOGUE struct catalogue catalogue = {0};
     catalogue_learn(&catalogue, map);
     for (size_t i = 0; i < map->count; i++) {
@@ -127,14 +129,15 @@ static bool check_family(const struct launch *launch, const char *program,
         AUTO_FREE char *layout = text_shell_word(build.family->directory);
         return fail(error,
                     "%s uses %s, not %s, so its flavour would not change; use 'soflav --layout %s "
-                    "run', or put 'env' before a program that opens %s later",
+                    "run'; for a program that opens %s later, name that layout and put 'env' "
+                    "before the program",
                     program, build.family->soname, launch->family->soname, layout,
                     launch->family->soname);
     }
     return true;
 }
 
-static bool check_search(const struct launch *launch, const char *program, struct error *error)
+static bool check_search(struct launch *launch, const char *program, struct error *error)
 {
     struct loader *loader = loader_new(&(struct loader_environment){
         .library_path = launch->library_path, .preload = launch->preload});
@@ -159,7 +162,7 @@ static bool is_our_launcher(const char *program)
            (text_equal(lbasename(real), WRAPPER_NAME) && tool_is_wrapper(real));
 }
 
-bool launch_check_program(const struct launch *launch, const char *program, struct error *error)
+bool launch_check_program(struct launch *launch, const char *program, struct error *error)
 {
     AUTO_DSO struct dso dso = {0};
     if (is_our_launcher(program) || !dso_open(&dso, program, DSO_MAPPED, error))

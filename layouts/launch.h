@@ -6,11 +6,16 @@
 #include "elf/dso.h"
 #include "flavours/family.h"
 
+/* Holds FLAVOUR/SONAME if the user named no layout and the program is not seen to load the bundled
+ * runtime. GHC's guard then stops a process whose runtime that launch has missed. */
+#define LAUNCH_UNCLAIMED "SOFLAV_UNCLAIMED_FLAVOUR"
+
 struct launch {
     const struct family *family;
     const struct flavour *flavour;
     char *library_path; /* the new LD_LIBRARY_PATH */
     char *preload;      /* the new LD_PRELOAD, or NULL to leave it */
+    bool is_claimed;    /* launch_check_program saw the program load the family */
 };
 
 /* Fails unless the loader would find the flavour's file in its directory. */
@@ -21,7 +26,7 @@ bool launch_check_flavour(const struct family *family, const struct flavour *fla
 void launch_plan(struct launch *launch, const struct family *family, const struct flavour *flavour,
                  const char *library_path, const char *preload);
 /* Fails if the program would ignore the launch. What cannot be judged, such as a script, passes. */
-bool launch_check_program(const struct launch *launch, const char *program, struct error *error);
+bool launch_check_program(struct launch *launch, const char *program, struct error *error);
 void launch_free(struct launch *launch);
 
 #endif

@@ -11,6 +11,7 @@
 #include "flavours/abi_partial.h"
 #include "flavours/cc.h"
 #include "flavours/manifest.h"
+#include "flavours/record.h"
 #include "flavours/target.h"
 #include "layouts/builds.h"
 #include "layouts/cross.h"
@@ -106,11 +107,11 @@ static bool system_has_build(const struct layout_plan *plan)
     return found;
 }
 
-/* An empty library joins the stubs, unless the adopter brings a block of its own. */
+/* A tiny library joins the stubs, unless the adopter brings a block of its own. */
 static bool build_fallback_block(const struct layout_plan *plan, const char *helpers,
                                  struct strlist *stubs, struct error *error)
 {
-    struct helper block = {.name = plan->family->fallback_block, .source = ""};
+    struct helper block = {.name = plan->family->fallback_block, .source = RECORD_BLOCK_SOURCE};
     if (!block.name || !text_after(block.name, BLOCK_PREFIX))
         return true;
     strlist_add(stubs, block.name);

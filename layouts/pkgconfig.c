@@ -10,23 +10,19 @@
 #include "flavours/record.h"
 #include "layouts/helper.h"
 
-/* The assembler reads the file, from the top of the source tree. */
-#define TEMPLATE(name, file)                                                                       \
-    __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name                    \
-            ": .incbin \"pkgconfig/" file "\"\n.byte 0\n.popsection");                             \
-    extern const char(name)[]
-
-TEMPLATE(pkgconfig_base, "base.pc.in");
-TEMPLATE(pkgconfig_lib, "lib.pc.in");
-TEMPLATE(pkgconfig_flavour, "flavour.pc.in");
-TEMPLATE(pkgconfig_flavour_lib, "flavour-lib.pc.in");
-TEMPLATE(pkgconfig_flavour_static, "flavour-static.pc.in");
-TEMPLATE(pkgconfig_module, "module.pc.in");
-TEMPLATE(pkgconfig_cmake, "Config.cmake.in");
-TEMPLATE(pkgconfig_cmake_version, "ConfigVersion.cmake.in");
+EMBED_TEXT(pkgconfig_base, "pkgconfig/base.pc.in");
+EMBED_TEXT(pkgconfig_lib, "pkgconfig/lib.pc.in");
+EMBED_TEXT(pkgconfig_flavour, "pkgconfig/flavour.pc.in");
+EMBED_TEXT(pkgconfig_flavour_lib, "pkgconfig/flavour-lib.pc.in");
+EMBED_TEXT(pkgconfig_flavour_static, "pkgconfig/flavour-static.pc.in");
+EMBED_TEXT(pkgconfig_module, "pkgconfig/module.pc.in");
+EMBED_TEXT(pkgconfig_cmake, "pkgconfig/Config.cmake.in");
+EMBED_TEXT(pkgconfig_cmake_version, "pkgconfig/ConfigVersion.cmake.in");
+EMBED_TEXT(pkgconfig_choice, "layouts/helpers/choice.c");
 
 #define ANCHOR "anchor-%s.o"
 #define THREADS_ANCHOR "needs-threads.o"
+#define BLOCK_ANCHOR "fallback-block.o"
 
 static bool check_word(const char *word, struct error *error)
 {
@@ -99,6 +95,11 @@ static void add_flavour_flags(struct strlist *flags, const struct family *family
     /* A word of its own, by which Meson knows to keep the entry. */
     strlist_take(flags, concat(linker_prefix(family), "-rpath=", entry, NULL));
     add_shared_library(flags, family, family_flavour_file(family, flavour));
+    if (family->fallback_block) {
+        AUTO_FREE char *directory = family_flavour_directory(family, flavour);
+        strlist_add(flags, "${layout}/pkgconfig/" BLOCK_ANCHOR);
+        add_shared_library(flags, family, path_join(directory, family->fallback_block));
+    }
 }
 
 /* Adds @KEY@, VALUE pairs. */
@@ -107,6 +108,8 @@ static void add_values(struct strlist *values, const struct family *family,
 {
     AUTO_STRLIST struct strlist flags = {0};
     add_flavour_flags(&flags, family, flavour);
+    AUTO_FREE char *library_libs = join_flags(family, &flags);
+    strlist_add(&flags, "${layout}/" RECORD_CHOICE_OBJECT);
     AUTO_FREE char *libs = join_flags(family, &flags);
     if (record_needs_threads(family, flavour)) {
         AUTO_FREE char *directory = family_flavour_directory(family, flavour);
@@ -117,7 +120,7 @@ static void add_values(struct strlist *values, const struct family *family,
     AUTO_FREE char *layout = escape(family->directory, " \\\"'#");
     strlist_add_each(values, "@LAYOUT@", layout, "@NAME@", family->name, "@VERSION@",
                      family->version, "@FLAVOUR@", flavour->name, "@FLAVOUR_LIBS@", libs,
-                     "@FOREIGN_LIBS@", foreign_libs, NULL);
+                     "@LIBRARY_LIBS@", library_libs, "@FOREIGN_LIBS@", foreign_libs, NULL);
 }
 
 /* The anchor draws the runtime out of the archive, wherever the flags stand on the line. */
@@ -187,6 +190,23 @@ static bool write_flavour_anchor(const struct layout_plan *plan, size_t index,
     return write_anchor(plan, directory, name, family->witness, claim, error);
 }
 
+static bool write_choice(const struct layout_plan *plan, const char *root, struct error *error)
+{
+    const struct family *family = plan->family;
+    AUTO_STRLIST struct strlist endings = {0}, pieces = {0};
+    for (size_t i = 0; i < family->flavour_count; i++) {
+        AUTO_FREE char *entry = family_runpath_entry(family, &family->flavours[i]);
+        strlist_add_each(&endings, strrchr(entry, '/'), ":", NULL);
+    }
+    AUTO_FREE char *joined = strlist_join(&endings, "");
+    helper_define(&pieces, "RUNTIME_SONAME", family->soname);
+    helper_define(&pieces, "FLAVOUR_ENDINGS", joined);
+    strlist_add(&pieces, pkgconfig_choice);
+    AUTO_FREE char *source = strlist_join(&pieces, "");
+    AUTO_FREE char *path = path_join(root, RECORD_CHOICE_OBJECT);
+    return helper_build_object(plan, source, path, error);
+}
+
 static void add_cmake_values(struct strlist *values, const struct family *family)
 {
     AUTO_STRLIST struct strlist names = {0};
@@ -209,7 +229,8 @@ static void add_cmake_values(struct strlist *values, const struct family *family
             *at = '_';
     strlist_add_each(values, "@CMAKE_LAYOUT@", layout, "@NAME@", family->name, "@IDENTIFIER@",
                      identifier, "@VERSION@", family->version, "@SONAME@", family->soname,
-                     "@FLAVOURS@", flavours, "@TARGETS@", targets, NULL);
+                     "@FLAVOURS@", flavours, "@TARGETS@", targets, "@BLOCK@",
+                     family->fallback_block ? family->fallback_block : "", NULL);
 }
 
 /* With the layout as a prefix, find_package looks in cmake/ but not below it; hence the link. */
@@ -241,8 +262,11 @@ bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threa
 {
     const struct family *family = plan->family;
     AUTO_FREE char *directory = path_join(root, "pkgconfig");
-    bool written = !threads->needs_symbol ||
-                   write_anchor(plan, directory, THREADS_ANCHOR, threads->needs_symbol, "", error);
+    bool written = (!threads->needs_symbol || write_anchor(plan, directory, THREADS_ANCHOR,
+                                                           threads->needs_symbol, "", error)) &&
+                   (!family->fallback_block ||
+                    write_anchor(plan, directory, BLOCK_ANCHOR, RECORD_BLOCK_SYMBOL, "", error)) &&
+                   write_choice(plan, root, error);
     for (size_t i = 0; written && i < family->flavour_count; i++) {
         AUTO_STRLIST struct strlist values = {0};
         add_values(&values, family, &family->flavours[i]);

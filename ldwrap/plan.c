@@ -120,6 +120,13 @@ static void add_runtime(struct plan *plan, const struct family *family)
     strlist_add(&plan->arguments, "--pop-state");
 }
 
+/* Meson links in its build directory, and at install puts `install_rpath` ahead of our entry. */
+static void add_choice_check(struct plan *plan, const struct link_context *context)
+{
+    if (plan->role != ROLE_LIBRARY && context->is_file("meson-private/coredata.dat"))
+        strlist_take(&plan->arguments, path_join(context->family->directory, RECORD_CHOICE_OBJECT));
+}
+
 static bool is_dropped(const struct plan *plan, const struct surveyed *item)
 {
     if (item->argument.kind >= ARG_FIRST_OWN)
@@ -136,8 +143,10 @@ static void write_arguments(struct plan *plan, const struct survey *survey,
     if (plan->role != ROLE_NONE)
         add_search_path(plan, survey, context);
     for (size_t i = 0; i <= survey->count; i++) {
-        if (i == survey->insertion && plan->role != ROLE_NONE)
+        if (i == survey->insertion && plan->role != ROLE_NONE) {
             add_runtime(plan, context->family);
+            add_choice_check(plan, context);
+        }
         if (i == survey->count || is_dropped(plan, &survey->items[i]))
             continue;
         const struct argument *argument = &survey->items[i].argument;

@@ -152,11 +152,15 @@ END
     installed debug
 }
 
-@test "check reports a Meson install rpath that hides the flavour" {
+@test "a Meson install rpath that hides the flavour stops the program, until it is retargeted" {
     example meson
     meson_install -Drpath="$BUNDLED:\$ORIGIN/../lib"
+    run -127 usr/bin/hello
+    assert_output --partial "flavour in $BUNDLED/thr, but an earlier RUNPATH entry"
     run -1 soflav check usr/bin
     assert_output --partial '[shadowed-flavour]'
+    soflav retarget debug usr/bin/hello
+    installed debug
 }
 
 @test "Meson installs what the wrapper linked" {
@@ -164,8 +168,12 @@ END
     sed -i "s/'HSrts-lib'/'HSrts'/; s/dependencies: .*get_option.*/link_args: '-Wl,--flavour=thr',/" meson.build
     CC=$BUNDLED/bin/cc meson_install -Drpath='$ORIGIN/../lib'
     prints thr build/hello
-    rm -r build
+    mv build away
     installed thr
+    mv away build
+    CC=$BUNDLED/bin/cc meson_install --reconfigure -Drpath="$BUNDLED:\$ORIGIN/../lib"
+    run -127 usr/bin/hello
+    assert_output --partial install_rpath
 }
 
 @test "libtool keeps the flavour through install, with pkg-config and with the wrapper" {

@@ -20,6 +20,8 @@ setup_file() {
         soflav bundle -o "made/plain-$file" "$file"
         soflav bundle --fuse -o "made/fused-$file" "$file"
     done
+    rts/bin/cc "$SOURCES/opener.c" -lHSrts -o opener
+    soflav bundle --fuse -o made/fused-opener opener
     soflav bundle --fuse -o made/pair libfirst.so libsecond.so
     soflav bundle --layout rts -o made/stock stock libstock.so
     mv made "$BUILT"
@@ -80,6 +82,18 @@ both() {
         assert_line 'first 21'
         assert_output --regexp 'this_(fused_)?bundle_cannot_share_the_runtime'
     done
+}
+
+@test "after a fused library or program, a library that brings its own base stops the process" {
+    local library=$BATS_FILE_TMPDIR/libsecond.so
+    run -127 python3 "$SOURCES/host.py" "$BUILT/fused-libfirst.so/lib/libfirst.so:first" \
+        "$library:second"
+    assert_line 'first 21'
+    assert_output --regexp 'a second libHS.* fused bundle'
+    run -127 "$BUILT/fused-opener/bin/opener" "$library"
+    assert_output --regexp 'a second libHS.* fused bundle'
+    run -0 python3 "$SOURCES/host.py" "$BUILT/plain-libfirst.so/lib/libfirst.so:first" \
+        "$library:second"
 }
 
 @test "the libraries of one fused bundle, and of a copy of it, share a process" {

@@ -80,11 +80,28 @@ prints() {
     assert_output --partial overflows
 }
 
-@test "with its flavour gone, a program does not fall back to the system's OpenBLAS" {
-    cp -al "$BUILT/blas" copy
-    copy/bin/cc "$BUILT"/{main,parallel}.o -Wl,--flavour=openmp -o app
-    prints openmp ./app
+@test "with its flavour gone, nothing falls back to the system's OpenBLAS, however it was linked" {
+    soflav adopt libs copy "serial=$BUILT/blas/libopenblas.so.0" \
+        "openmp=$BUILT/blas/openmp/libopenblas.so.0"
+    copy/bin/cc "$BUILT"/{main,parallel}.o -Wl,--flavour=openmp -o app-wrapper
+    PKG_CONFIG_PATH=copy/pkgconfig pkg-config --libs openblas-openmp >flags
+    for linker in "${LINKERS[@]}"; do
+        cc "-fuse-ld=$linker" -Wl,--as-needed,--gc-sections "$BUILT"/{main,parallel}.o @flags \
+            -o "app-$linker"
+    done
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.14)' 'project(x C)' \
+        'find_package(openblas REQUIRED)' "add_executable(app $BUILT/main.o $BUILT/parallel.o)" \
+        'set_target_properties(app PROPERTIES LINKER_LANGUAGE C)' \
+        'target_link_libraries(app openblas::openmp)' >CMakeLists.txt
+    cmake -B build -GNinja -DCMAKE_PREFIX_PATH="$PWD/copy/cmake"
+    cmake --build build
+    mv build/app app-cmake
+    for program in ./app-*; do
+        prints openmp "$program"
+    done
     rm -r copy/openmp
-    run -127 ./app
-    assert_output --partial 'libsoflav-layout-openblas.so: cannot open'
+    for program in ./app-*; do
+        run -127 "$program"
+        assert_output --partial 'libsoflav-layout-openblas.so: cannot open'
+    done
 }

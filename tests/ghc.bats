@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The installed GHC, adopted, and driven through bin/ghc.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2016,SC2154
 
 load common
 load ghc
@@ -106,6 +106,49 @@ host() {
 @test "an ordinary executable still frees its CAFs" {
     run -0 "$BUILT/main-thr"
     assert_output "threaded=True keeps=0 runtimes=1"
+}
+
+@test "an executable that opens libraries keeps its CAFs" {
+    printf '%s\n' 'import First' 'import Foreign' 'import System.Posix' \
+        'foreign import ccall "dynamic" call :: FunPtr (Int -> IO Int) -> Int -> IO Int' \
+        "main = first 1 >> dlopen \"$BUILT/libsecond.so\" [RTLD_NOW] >>= (\`dlsym\` \"second\")" \
+        '    >>= (`call` 20) >>= print' >Open.hs
+    ghc -v0 -c -dynamic -i"$BUILT" Open.hs
+    "$RTS/bin/ghc" -dynamic -debug -package unix Open.o "$BUILT/First.o" -o open
+    run -0 ./open
+    assert_output $'threaded=False keeps=1 runtimes=1\n40'
+}
+
+@test "a C host that would read a dead copy of RtsFlags does not link, and with -fPIC reads it" {
+    printf '%s\n' '#include <Rts.h>' \
+        'int main(void) { hs_init(NULL, NULL); return RtsFlags.GcFlags.generations; }' >host.c
+    run -1 "$RTS/bin/cc" -fno-pic -no-pie host.c -lHSrts -o host
+    assert_output --regexp 'copy of RtsFlags.*-fPIC'
+    refute [ -e host ]
+    "$RTS/bin/cc" -fPIC host.c -lHSrts -o host
+    run -2 ./host
+}
+
+@test "run with no layout stops a Haskell runtime that it does not reach, and names the layout" {
+    launch=(python3 "$SOURCES/host.py")
+    run -127 soflav run thr -- "${launch[@]}" "$BUILT/libsecond.so:second"
+    assert_output --partial "loads as vanilla; use --layout $RTS,"
+    run -127 soflav run debug -- sh -c "$BUILT/main-thr"
+    assert_output --partial "loads as thr; use --layout $RTS,"
+
+    run -0 soflav run thr -- "${launch[@]}" "$BUILT/libthreaded.so:second"
+    run -0 soflav run vanilla -- "${launch[@]}" "$BUILT/libsecond.so:second"
+    run -0 soflav --layout "$BUNDLED" run thr -- "${launch[@]}" "$BUILT/libsecond.so:second"
+    assert_equal "$(way soflav run thr -- soflav --layout "$RTS" run l -- "$BUILT/main-debug")" l
+    assert_equal "$(way soflav --layout "$RTS" run l -- soflav run thr -- env "$BUILT/main-debug")" l
+}
+
+@test "run with no layout leaves Haskell alone where the bundled runtime takes the flavour" {
+    run -0 soflav run thr -- python3 -c "import ctypes
+ctypes.CDLL('$BUNDLED/thr/libHSrts-1.0.so'); ctypes.CDLL('$BUILT/libfirst.so')"
+    soflav cc -xc - -lHSrts -o parent <<<'int system(const char *);
+        int main(int count, char **words) { return system(words[1]) != 0; }'
+    run -0 soflav run thr -- ./parent "$BUILT/main-debug"
 }
 
 @test "a threaded library is threaded, and is refused after an unthreaded one" {

@@ -92,3 +92,31 @@ setup_file() {
         assert_equal "$(./app)" thr
     done
 }
+
+@test "an earlier entry that supplies another build stops a program or a foreign library" {
+    ln -s "$LAYOUT" near
+    for linker in "${LINKERS[@]}"; do
+        for entry in "$LAYOUT" "\$ORIGIN/near" "$BUILDS"; do
+            link=(gcc -fuse-ld="$linker" "-Wl,--gc-sections,-rpath,/none:$entry")
+            with_flags "toy-debug client" "${link[@]}" "$BATS_FILE_TMPDIR/main.o" -o app
+            run -127 ./app
+            assert_output --partial "$LAYOUT/debug, but an earlier RUNPATH entry"
+            assert_output --partial "build: $entry;"
+        done
+        with_flags toy-debug-lib gcc -fuse-ld="$linker" "-Wl,-rpath,\$ORIGIN/near" -shared \
+            "$BATS_FILE_TMPDIR/client.o" -o libdebug.so
+        run -127 "$BATS_FILE_TMPDIR/host" ./libdebug.so
+        run -0 "$BATS_FILE_TMPDIR/host" "$BATS_FILE_TMPDIR/libclient.so" ./libdebug.so
+        assert_output $'vanilla\nvanilla'
+    done
+}
+
+@test "an entry that hides nothing stops nothing, under an override or in a bundle" {
+    with_flags "toy-vanilla client" gcc "-Wl,-rpath,$LAYOUT" "$BATS_FILE_TMPDIR/main.o" -o same
+    assert_equal "$(./same)" vanilla
+    with_flags "toy-thr client" gcc -Wl,-rpath,/none "$BATS_FILE_TMPDIR/main.o" -o app
+    assert_equal "$(soflav --layout "$LAYOUT" run vanilla -- ./app)" vanilla
+    soflav bundle -o out app same
+    assert_equal "$(out/bin/app) $(out/bin/same)" 'thr vanilla'
+    assert_equal "$(LD_LIBRARY_PATH=out/lib/rts out/bin/app)" vanilla
+}

@@ -111,7 +111,7 @@ records() {
     read -ra flags < <(PKG_CONFIG_PATH=$BUNDLED/pkgconfig pkg-config --libs HSrts-thr-lib)
     cc -shared "$PARTS/foo.o" "${flags[@]}" -o plugin.so
     soflav retarget debug plugin.so
-    refute grep -q "$NEEDS_THREADS" plugin.so
+    refute grep -q "$NEEDS_THREADS" <(dynamic NEEDED plugin.so)
     runs_on debug "$PARTS/host" ./plugin.so
     soflav check plugin.so
     soflav retarget thr plugin.so

@@ -50,6 +50,10 @@ any order and letter case, as in *Debug+Threaded*.
 	A flavour's directory in the first, or its file in the second, overrides a
 	program's choice at launch. *explain* takes both into account.
 
+*SOFLAV_UNCLAIMED_FLAVOUR*
+	Set by *run* if no layout is named and the program does not load the bundled
+	runtime. An adopted GHC's runtime in another flavour then stops the process.
+
 *NO_COLOR*
 	Turns off colour in *explain* and *check*.
 

@@ -6,12 +6,17 @@
  * Its one symbol stands for the bundle's copy. Foreign libraries need a checker, which holds a data
  * reference to that symbol; the loader's error names the symbol, which says why. A fused bundle's
  * marker comes with its runtime. A plain one's comes with the checker, so any unfused runtime will
- * do. */
+ * do.
+ *
+ * Libraries from outside any bundle have no checker. GHC's guard stops those, and costs a fused
+ * program no further file. */
 #include "base/alloc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "elf/symbols.h"
+#include "flavours/adopted.h"
 #include "layouts/bundle/plan.h"
+#include "layouts/ghc_guard.h"
 #include "layouts/helper.h"
 
 static bool runtime_needs_clients(const struct bundle *bundle, bool *is_fused)
@@ -49,8 +54,30 @@ static bool add_needed(struct bundle *bundle, enum role role, const char *name, 
     return true;
 }
 
+/* A library that the runtime needed until it was fused, or NULL. Any Haskell code loads it. */
+static const char *fused_under_runtime(const struct bundle *bundle)
+{
+    for (size_t i = bundle->root_count; i < bundle->count; i++) {
+        const struct member *member = bundle->members[i];
+        for (size_t j = 0; member->role == ROLE_RUNTIME && j < member->renamed.count; j += 2)
+            if (text_equal(member->renamed.items[j + 1], bundle->result->fused.name))
+                return member->renamed.items[j];
+    }
+    return NULL;
+}
+
+static bool arm_ghc_guard(struct bundle *bundle, struct error *error)
+{
+    const char *fused = fused_under_runtime(bundle);
+    struct layout_plan plan = {.family = &bundle->layout, .compiler = bundle->compiler};
+    return !fused || !family_get(&bundle->layout, ADOPTED_SECTION, "guard") ||
+           ghc_guard_write(&plan, bundle->layout.directory, fused, error);
+}
+
 bool sharing_guard(struct bundle *bundle, struct error *error)
 {
+    if (!arm_ghc_guard(bundle, error))
+        return false;
     bool has_foreign = false, is_fused = false;
     for (size_t i = 0; i < bundle->root_count; i++)
         has_foreign |= bundle->members[i]->role == ROLE_FOREIGN && bundle->members[i]->flavour;

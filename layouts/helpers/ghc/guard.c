@@ -1,18 +1,24 @@
 /* libsoflav-ghcVERSION.so, which every flavour of an adopted GHC needs. It is compiled at adoption,
- * with RUNTIME_SONAME and RUNTIME_SUFFIX defined. It runs at every start: keep it cheap. */
+ * and again for a fused bundle, with the macros that layouts/ghc_guard.c defines. It runs at every
+ * start: keep it cheap. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #ifndef RUNTIME_SUFFIX
 #define RUNTIME_SUFFIX ""
 #define RUNTIME_SONAME ""
+#define DEFAULT_FLAVOUR ""
+#define UNCLAIMED_VARIABLE ""
+#define FUSED_LIBRARY ""
 #endif
 
 /* Weak, so that this library has nothing unresolved when it is looked at alone. */
@@ -27,12 +33,17 @@ enum {
 };
 
 struct process {
-    bool program_seen, haskell_program;
-    const char *other_runtime;
+    bool program_seen, haskell_program, opens_libraries;
+    const char *runtime, *other_runtime;
 };
 
-/* Whether an object's dynamic string table has this name. */
-static bool names_symbol(const struct dl_phdr_info *object, const char *name)
+static const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool strings_hold(const struct dl_phdr_info *object, const char *bytes, size_t length)
 {
     ElfW(Addr) strings = 0, size = 0;
     for (const ElfW(Phdr) *segment = object->dlpi_phdr;
@@ -50,10 +61,16 @@ static bool names_symbol(const struct dl_phdr_info *object, const char *name)
     /* Whether the loader has relocated the entry depends on the processor and the C library. */
     if (strings < object->dlpi_addr)
         strings += object->dlpi_addr;
+    return strings && memmem((const void *)strings, size, bytes, length);
+}
+
+/* Whether an object's dynamic string table has this name. */
+static bool names_symbol(const struct dl_phdr_info *object, const char *name)
+{
     char whole[32] = "";
     size_t length = strnlen(name, sizeof whole - 2);
     memcpy(whole + 1, name, length);
-    return strings && memmem((const void *)strings, size, whole, length + 2);
+    return strings_hold(object, whole, length + 2);
 }
 
 /* A program with the static runtime that only opens libraries exports nothing, but has the
@@ -115,17 +132,22 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size;
     struct process *process = context;
-    const char *slash = strrchr(object->dlpi_name, '/');
-    const char *name = slash ? slash + 1 : object->dlpi_name;
+    const char *name = file_name(object->dlpi_name);
     if (!process->program_seen) {
         /* The `main` that GHC generates calls hs_main; a foreign host calls hs_init. */
         process->haskell_program = names_symbol(object, "hs_main");
+        /* The C function, or the closure of a Haskell one such as the unix package's. */
+        process->opens_libraries = process->haskell_program &&
+                                   (strings_hold(object, "dlopen", strlen("dlopen")) ||
+                                    strings_hold(object, "DynamicLinker", strlen("DynamicLinker")));
         if (!process->haskell_program && holds_runtime_text(object))
             process->other_runtime = "";
     }
     process->program_seen = true;
-    if (strcmp(name, RUNTIME_SONAME) == 0)
+    if (strcmp(name, RUNTIME_SONAME) == 0) {
+        process->runtime = object->dlpi_name;
         return 1;
+    }
     if (is_rival(object, name))
         process->other_runtime = object->dlpi_name;
     return process->other_runtime != NULL;
@@ -136,6 +158,67 @@ static void name_print(const char *name)
 {
     for (const unsigned char *at = (const unsigned char *)name; *at; at++)
         fprintf(stderr, *at >= ' ' && *at <= '~' ? "%c" : "\\x%02x", *at);
+}
+
+static int is_called(struct dl_phdr_info *object, size_t size, void *name)
+{
+    (void)size;
+    return strcmp(file_name(object->dlpi_name), name) == 0;
+}
+
+static bool is_loaded(const char *name)
+{
+    return dl_iterate_phdr(is_called, (void *)name);
+}
+
+#ifdef FUSED_LIBRARY
+/* The runtime is bound to the fused copy of FUSED_LIBRARY, so code that loads the file itself
+ * cannot share it. The start code of every library calls this hook, if the runtime is in its scope,
+ * before any of its constructors. */
+void library_starts(void) __asm__("__gmon_start__");
+void library_starts(void)
+{
+    if (!is_loaded(FUSED_LIBRARY))
+        return;
+    fputs("soflav: a second " FUSED_LIBRARY " is being loaded, but the runtime is bound to the "
+          "copy in a fused bundle; give all the Haskell libraries to one 'soflav bundle --fuse', "
+          "or leave out --fuse\n",
+          stderr);
+    _exit(127);
+}
+#endif
+
+static bool variable_holds(const char *name, const char *text)
+{
+    const char *value = getenv(name);
+    return value && strstr(value, text);
+}
+
+/* `soflav run` was given no layout, and saw no use for the bundled one: `unclaimed` is
+ * FLAVOUR/SONAME. Unless that runtime has come after all, ours was meant. */
+static void check_launch(const char *unclaimed, const char *runtime)
+{
+    char asked[NAME_MAX], directory[PATH_MAX], manifest[PATH_MAX + NAME_MAX];
+    (void)snprintf(asked, sizeof asked, "%.*s", (int)strcspn(unclaimed, "/"), unclaimed);
+    (void)snprintf(directory, sizeof directory, "%.*s", (int)(file_name(runtime) - runtime) - 1,
+                   runtime);
+    (void)snprintf(manifest, sizeof manifest, "%s/family.ini", directory);
+    bool is_default = access(manifest, F_OK) == 0;
+    const char *flavour = is_default ? DEFAULT_FLAVOUR : file_name(directory);
+    if (strcmp(flavour, asked) == 0 || is_loaded(file_name(unclaimed)) ||
+        variable_holds("LD_LIBRARY_PATH", directory) || variable_holds("LD_PRELOAD", runtime))
+        return;
+    name_print("soflav: 'soflav run ");
+    name_print(asked);
+    name_print("' was given no layout, so it does not reach " RUNTIME_SONAME ", which loads as ");
+    name_print(flavour);
+    name_print("; use --layout ");
+    char *slash = strrchr(directory, '/');
+    if (slash && (!is_default || strcmp(slash, "/.") == 0))
+        *slash = '\0';
+    name_print(directory);
+    fputs(", or --layout \"$(soflav path)\" if you mean soflav's own C runtime\n", stderr);
+    _exit(127);
 }
 
 __attribute__((constructor)) static void runtime_guard(void)
@@ -159,8 +242,11 @@ __attribute__((constructor)) static void runtime_guard(void)
                         : "link the program through the layout, with -dynamic");
         _exit(127);
     }
+    const char *unclaimed = getenv(UNCLAIMED_VARIABLE);
+    if (unclaimed && *unclaimed && process.runtime)
+        check_launch(unclaimed, process.runtime);
     /* A foreign host may load more Haskell code after a collection, and that code may use any CAF.
-     * An ordinary executable seldom does, and would leak if it kept them. */
-    if (!process.haskell_program)
+     * So may an executable that opens libraries. Any other would only leak if it kept them. */
+    if (!process.haskell_program || process.opens_libraries)
         setKeepCAFs();
 }
