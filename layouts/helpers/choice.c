@@ -13,6 +13,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Every adoption compiles this, and optimising it would double that time for nothing. */
+#ifndef __clang__
+#pragma GCC optimize("O0")
+#endif
+
 #ifndef RUNTIME_SONAME
 #define RUNTIME_SONAME ""
 #define FLAVOUR_ENDINGS "" /* of the flavours' entries, with a colon after each: "/.:/thr:" */
@@ -22,6 +27,24 @@ struct process {
     const char *self, *runpath; /* of the file that this object is in; a program's name is empty */
     const char *runtime;
 };
+
+/* Not the C library's: binding its string functions would cost more than the whole check. */
+static size_t span(const char *text, char stop)
+{
+    size_t length = 0;
+    while (text[length] && text[length] != stop)
+        length++;
+    return length;
+}
+
+/* `ending` runs to its first colon. */
+static bool ends_with(const char *text, size_t length, const char *ending)
+{
+    size_t size = span(ending, ':');
+    while (size && length && text[length - 1] == ending[size - 1])
+        size--, length--;
+    return !size;
+}
 
 static const char *runpath_of(const struct dl_phdr_info *object, const ElfW(Dyn) * entry)
 {
@@ -42,8 +65,7 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size;
     struct process *process = context;
-    const char *slash = strrchr(object->dlpi_name, '/');
-    if (slash && strcmp(slash + 1, RUNTIME_SONAME) == 0)
+    if (ends_with(object->dlpi_name, span(object->dlpi_name, 0), "/" RUNTIME_SONAME))
         process->runtime = object->dlpi_name;
     const ElfW(Dyn) *dynamic = NULL;
     bool is_self = false;
@@ -63,12 +85,9 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
 
 static bool names_flavour(const char *directory, size_t length)
 {
-    for (const char *ending = FLAVOUR_ENDINGS; *ending;) {
-        size_t size = strcspn(ending, ":");
-        if (size <= length && strncmp(directory + length - size, ending, size) == 0)
+    for (const char *ending = FLAVOUR_ENDINGS; *ending; ending += span(ending, ':') + 1)
+        if (ends_with(directory, length, ending))
             return true;
-        ending += size + 1;
-    }
     return false;
 }
 
@@ -87,7 +106,7 @@ static bool entry_holds(const struct process *process, const char *entry, struct
             return false;
         *slash = '\0';
     }
-    (void)snprintf(path, sizeof path, "%s%.*s/%s", origin, (int)strcspn(entry + token, ":"),
+    (void)snprintf(path, sizeof path, "%s%.*s/%s", origin, (int)span(entry + token, ':'),
                    entry + token, RUNTIME_SONAME);
     return stat(path, file) == 0;
 }
@@ -98,18 +117,18 @@ static bool is_same(const struct stat *a, const struct stat *b)
 }
 
 /* Printable ASCII only, so that a file's name cannot drive the terminal. */
-static void text_print(const char *text, size_t length)
+static void entry_print(const char *entry)
 {
-    for (const unsigned char *at = (const unsigned char *)text; length--; at++)
+    for (const unsigned char *at = (const unsigned char *)entry; *at && *at != ':'; at++)
         dprintf(STDERR_FILENO, *at >= ' ' && *at <= '~' ? "%c" : "\\x%02x", *at);
 }
 
 static void refuse(const char *shadow, const char *choice)
 {
     dprintf(STDERR_FILENO, "soflav: %s was linked for the flavour in ", RUNTIME_SONAME);
-    text_print(choice, strcspn(choice, ":"));
+    entry_print(choice);
     dprintf(STDERR_FILENO, ", but an earlier RUNPATH entry supplies another build: ");
-    text_print(shadow, strcspn(shadow, ":"));
+    entry_print(shadow);
     dprintf(STDERR_FILENO, "; take that out of -rpath or Meson's install_rpath, or use 'soflav "
                            "retarget'\n");
     _exit(127);
@@ -120,12 +139,12 @@ __attribute__((constructor)) static void soflav_check_choice(void)
     struct process process = {0};
     struct stat loaded, file;
     if (!dl_iterate_phdr(visit, &process) ||
-        names_flavour(process.runtime, strlen(process.runtime) - strlen("/" RUNTIME_SONAME)) ||
+        names_flavour(process.runtime, span(process.runtime, 0) - sizeof RUNTIME_SONAME) ||
         stat(process.runtime, &loaded) != 0)
         return;
     const char *shadow = NULL;
     for (const char *entry = process.runpath; *entry; entry += *entry == ':') {
-        size_t length = strcspn(entry, ":");
+        size_t length = span(entry, ':');
         if (entry_holds(&process, entry, &file)) {
             if (names_flavour(entry, length)) {
                 if (shadow && !is_same(&file, &loaded))
