@@ -9,6 +9,7 @@
 #include "flavours/adopted.h"
 #include "flavours/record.h"
 #include "ldwrap/ghc_flags.h"
+#include "ldwrap/response.h"
 #include "ldwrap/speed.h"
 
 /* Cabal ends the id of whatever it may install with a hash: SHA-256 in hexadecimal for its store,
@@ -118,13 +119,17 @@ static bool check_units(const struct ghc_flags *flags, char **argv, struct error
 static bool add_arguments(struct strlist *command, const struct family *family, char **argv,
                           struct error *error)
 {
-    int count = countargv(argv);
-    char **expanded = argv;
-    expandargv(&count, &expanded);
+    struct response response = {0};
+    bool read = response_expand(&response, LINKER_BFD, argv, error); /* GHC quotes as gcc does */
+    AUTO_STRLIST struct strlist words = response.words;
+    if (!read)
+        return false;
+    char **expanded = words.items;
     struct ghc_flags flags = ghc_flags_read(expanded + 1);
     bool ours = link_is_ours(&flags);
-    bool usable = !ours || check_units(&flags, argv, error);
     if (ours) {
+        if (!check_units(&flags, argv, error))
+            return false;
         add_link_hook(command, family, &flags, makes_package_library(&flags));
         speed_pass_databases(expanded + 1);
     }
@@ -132,15 +137,13 @@ static bool add_arguments(struct strlist *command, const struct family *family, 
     /* The hook adds the runtime. GHC 9.0's -flink-rts would add a threaded one, asked for or not.
      * A response file may be too long for a command line, so it is contradicted, not rewritten. */
     bool without_link_rts = ours && flags.link_rts && flags.shared && flags.dynamic;
-    for (char **argument = argv + 1; *argument; argument++) {
+    for (char **argument = (response.used_up ? expanded : argv) + 1; *argument; argument++) {
         if (!without_link_rts || !text_equal(*argument, "-flink-rts"))
             strlist_add(command, *argument);
         if (without_link_rts && **argument == '@')
             strlist_add(command, "-fno-link-rts");
     }
-    if (expanded != argv)
-        freeargv(expanded);
-    return usable;
+    return true;
 }
 
 bool ghc_run(const struct family *family, const char *called_as, char **argv, struct error *error)

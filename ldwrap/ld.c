@@ -121,7 +121,8 @@ bool ld_run(const struct family *family, const char *called_as, char **argv,
     strlist_take(&command, linker);
 
     struct response response = {0};
-    bool done = (!response_is_named(argv) || response_expand(&response, linker, argv, error)) &&
+    bool done = (!response_is_named(argv) ||
+                 response_expand(&response, linker_identify(linker), argv, error)) &&
                 link_words(family, &command, argv, &response, result, error);
     strlist_free(&response.words);
     return done;

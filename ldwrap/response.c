@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "ldwrap/linker.h"
 
 /* GNU ld's limit, which also ends a file that includes itself. */
 enum {
@@ -160,10 +159,8 @@ bool response_is_named(char *const *argv)
     return false;
 }
 
-bool response_expand(struct response *response, const char *linker, char **argv,
-                     struct error *error)
+bool response_expand(struct response *response, enum linker kind, char **argv, struct error *error)
 {
-    enum linker kind = linker_identify(linker);
     struct reader reader = {response, kind == LINKER_MOLD ? read_mold_word : NULL, 0};
     if (kind == LINKER_LLD)
         reader.read_word = asks_for_windows_quoting(argv) ? read_windows_word : read_lld_word;

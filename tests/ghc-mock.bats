@@ -139,6 +139,15 @@ hooks() {
     assert_equal "$(hooks -dynamic -shared -threaded -unit @a -unit @b)" "ghc traits=thr"
 }
 
+@test "flags from a pipe choose the flavour and reach GHC, and UTF-16 is refused" {
+    run -0 "$NEW/bin/ghc" -dynamic -shared @<(echo -threaded)
+    assert_line -- -threaded
+    assert_line -- -optl-Wl,--soflav-traits=thr
+    iconv -t UTF-16 <<<-threaded >flags
+    run -1 "$NEW/bin/ghc" -dynamic -shared @flags
+    assert_output --partial 'flags is UTF-16'
+}
+
 @test "-flink-rts in a response file is undone without putting the file on the command line" {
     { yes -- "-L/$(printf 'x%.0s' {1..2000})" | head -n $(($(getconf ARG_MAX) / 2000 + 1)); } >flags
     echo -flink-rts >>flags
