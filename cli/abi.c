@@ -52,7 +52,6 @@ static void print_json(const struct family *family, const struct verdict *verdic
                              notes));
 }
 
-/* Prints a line that may hold names from files, and frees it. */
 static void print_kind(const struct abi_report *report, enum abi_kind kind, const struct view *view)
 {
     size_t problems = 0;

@@ -86,13 +86,29 @@ static bool read_info(struct ghc_install *install, struct error *error)
     return true;
 }
 
+/* The runtime quotes as a shell does, but to buildargv a backslash escapes inside quotes too. */
+static char **split_quoted(const char *line)
+{
+    AUTO_FREE char *doubled = xcalloc(2, strlen(line) + 1);
+    bool quoted = false;
+    for (char *out = doubled; *line; *out++ = *line++) {
+        if (*line == '\\' && quoted)
+            *out++ = *line;
+        else if (*line == '\\' && line[1])
+            *out++ = *line++;
+        else
+            quoted ^= *line == '\'';
+    }
+    return buildargv(doubled);
+}
+
 static void read_command_line(struct ghc_install *install, FILE *statistics, const char *last)
 {
     AUTO_FREE char *line = NULL;
     size_t size = 0;
     if (getline(&line, &size, statistics) <= 0)
         return;
-    char **words = buildargv(line);
+    char **words = split_quoted(line);
     install->binary = words[0] ? path_find_program(words[0], NULL) : NULL;
     for (char **word = words + 1; install->binary && *word && !text_equal(*word, "+RTS"); word++)
         if (!text_equal(*word, last))

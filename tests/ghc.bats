@@ -261,9 +261,13 @@ ctypes.CDLL('$BUNDLED/thr/libHSrts-1.0.so'); ctypes.CDLL('$BUILT/libfirst.so')"
 }
 
 @test "the options that a launcher script adds are kept" {
-    printf '#!/bin/sh\nexec %s -XLambdaCase "$@"\n' "$(command -v ghc)" >my-ghc
+    cat >my-ghc <<'END'
+#!/bin/sh
+exec ghc -XLambdaCase "-i/it's a\b" "$@"
+END
     chmod +x my-ghc
     soflav adopt ghc rts --ghc ./my-ghc
-    run -0 rts/bin/ghc -e '(\case () -> 7) ()'
-    assert_output 7
+    run -0 rts/bin/ghc -e '(\case () -> 7) ()' -e ':show paths'
+    assert_line 7
+    assert_line "  /it's a\\b"
 }

@@ -105,7 +105,8 @@ static char *name_outside(const struct files *files, const char *path)
                : NULL;
 }
 
-char *files_real_path(const struct files *files, const char *path)
+/* Absolute, with every link followed; NULL, with errno, if it leads nowhere. */
+static char *files_real_path(const struct files *files, const char *path)
 {
     if (!files->root)
         return realpath(path, NULL);

@@ -31,8 +31,6 @@ void files_forget(struct files *files, const struct dso *dso);
 bool files_is_directory(struct files *files, const char *path);
 /* A regular file's contents and a NUL. NULL, with errno, if it cannot be read or is over 64 MiB. */
 char *files_read(const struct files *files, const char *path, size_t *size);
-/* Absolute, with every link followed; NULL, with errno, if it leads nowhere. */
-char *files_real_path(const struct files *files, const char *path);
 /* The directory that really holds a file. */
 char *files_real_parent(struct files *files, const char *path);
 /* The name inside the root of a file that the user named from inside or from outside. */
