@@ -127,6 +127,19 @@ records() {
     runs_on debug ./app
 }
 
+@test "empty and relative entries stay behind the flavour, and check still warns of them" {
+    mkdir here
+    cp "$PARTS/libfoo.so" here
+    cp "$BUNDLED/libHSrts-1.0.so" .
+    cc "$PARTS/main.o" -Lhere -lfoo -Wl,-rpath,here::/none -o app
+    soflav retarget thr app
+    runs_on thr ./app
+    run -1 soflav check app
+    assert_output --partial '[empty-search-entry]'
+    assert_output --partial '[relative-search-entry]'
+    refute_output --partial error:
+}
+
 @test "DT_RPATH becomes RUNPATH, and what inherited it still loads" {
     library inner 'int inner(void) { return 0; }'
     library outer 'int inner(void); int outer(void) { return inner(); }' -Ldeps -linner
