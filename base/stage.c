@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -16,8 +15,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#define HOLDER_PREFIX ".soflav-stage-"
-#define HOLDER_TEMPLATE HOLDER_PREFIX "XXXXXX"
+#define HOLDER_TEMPLATE STAGE_PREFIX "XXXXXX"
 /* Inside a holder. */
 #define NEW_NAME "new"
 #define OLD_NAME "old"
@@ -88,7 +86,7 @@ void stage_sweep(const char *target)
     struct error ignored;
     file_list_directory(directory, &names, &ignored);
     for (size_t i = 0; i < names.count; i++)
-        if (text_after(names.items[i], HOLDER_PREFIX) &&
+        if (text_after(names.items[i], STAGE_PREFIX) &&
             strlen(names.items[i]) == strlen(HOLDER_TEMPLATE)) {
             AUTO_FREE char *holder = path_join(directory, names.items[i]);
             remove_if_dead(holder);
@@ -165,50 +163,6 @@ char *stage_trial(const struct stage *stage, struct error *error)
         return xstrdup(stage->path);
     error_format(error, errno, "cannot write beside %s", stage->target);
     return NULL;
-}
-
-static bool copy_attribute(const struct stage *stage, const char *name)
-{
-    AUTO_FREE char *value = xmalloc(XATTR_SIZE_MAX);
-    AUTO_FREE char *present = xmalloc(XATTR_SIZE_MAX);
-    ssize_t size = getxattr(stage->target, name, value, XATTR_SIZE_MAX);
-    if (size < 0)
-        return false;
-    /* A security label that the new file was born with may not be ours to set. */
-    return (getxattr(stage->path, name, present, XATTR_SIZE_MAX) == size &&
-            memcmp(present, value, (size_t)size) == 0) ||
-           setxattr(stage->path, name, value, (size_t)size, 0) == 0;
-}
-
-static bool copy_attributes(const struct stage *stage, struct error *error)
-{
-    AUTO_FREE char *names = xmalloc(XATTR_LIST_MAX);
-    ssize_t size = listxattr(stage->target, names, XATTR_LIST_MAX);
-    if (size < 0)
-        return errno == ENOTSUP ||
-               fail_errno(error, "cannot read the extended attributes of %s", stage->target);
-    /* The directory's default ACL would grant what the old file did not. */
-    removexattr(stage->path, "system.posix_acl_access");
-    for (const char *name = names; name < names + size; name += strlen(name) + 1) {
-        bool describes_contents =
-            text_equal(name, "security.ima") || text_equal(name, "security.evm");
-        if (!describes_contents && !copy_attribute(stage, name))
-            return fail_errno(error, "cannot keep the attribute %s of %s", name, stage->target);
-    }
-    return true;
-}
-
-/* In this order, because chown clears set-id bits and capabilities, and setting a user attribute
- * takes write permission. */
-bool stage_keep_attributes(const struct stage *stage, struct error *error)
-{
-    struct stat old;
-    if (stat(stage->target, &old) != 0 || chmod(stage->path, S_IRUSR | S_IWUSR) != 0 ||
-        chown(stage->path, old.st_uid, old.st_gid) != 0)
-        return fail_errno(error, "cannot keep the owner and group of %s", stage->target);
-    return copy_attributes(stage, error) &&
-           (chmod(stage->path, old.st_mode & ALLPERMS) == 0 ||
-            fail_errno(error, "cannot keep the mode of %s", stage->target));
 }
 
 static bool target_is_in_the_way(void)

@@ -12,6 +12,8 @@
 
 #include "base/error.h"
 
+#define STAGE_PREFIX ".soflav-stage-"
+
 struct stage {
     char *path;   /* where the caller creates the file or directory; it does not exist yet */
     char *target; /* absolute, with links followed: a link's file is replaced, not the link */
@@ -27,8 +29,6 @@ bool stage_begin(struct stage *stage, const char *target, struct error *error);
  * meaning; or `path` itself on a file system without hard links. It lasts as long as the stage.
  * The caller frees the string, which is NULL on failure. */
 char *stage_trial(const struct stage *stage, struct error *error);
-/* Gives the file at `path` the owner, mode and extended attributes of the one it will replace. */
-bool stage_keep_attributes(const struct stage *stage, struct error *error);
 /* Flushes `path` to disk and puts it in the target's place in one step. A directory replaces a
  * directory whatever that holds, so check first that it may go. Programs that have the old files
  * open keep them. Where directories cannot be exchanged, the old one is set aside first, and if

@@ -7,6 +7,9 @@
 #include "elf/loader.h"
 #include "flavours/family.h"
 
+/* In a layout: the directories of links that ordering makes. */
+#define ORDER_MERGED ".merged"
+
 /* Fills the empty `needed` with a permutation of the NEEDED list of the map's first object, for
  * edit_copy. Returns false, with `needed` still empty, if the list is best left alone: nothing can
  * be gained safely, or a file of the map is missing or unreadable. The family's other flavours are

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "flavours/order.h"
 #include "layouts/bundle/plan.h"
+#include "layouts/inventory.h"
 
 #define MARKER_NAME "bundle.ini"
 #define MARKER_START "[soflav bundle]\nformat = "
@@ -119,7 +120,7 @@ static bool write_tree(struct bundle *bundle, const char *directory, struct erro
         return false;
     bundle_progress(bundle, "verifying", 0, 0);
     return world_verify(bundle, error) && file_write_text(marker, MARKER_TEXT, error) &&
-           set_modes(bundle, error);
+           inventory_write(directory, error) && set_modes(bundle, error);
 }
 
 static void bundle_close(struct bundle *bundle)
@@ -161,7 +162,7 @@ bool bundle_write(const struct bundle_request *request, const char *target,
         !stage_begin(&stage, real, error) || !write_tree(&bundle, stage.path, error))
         return false;
     bundle_progress(&bundle, "writing to disk", 0, 0);
-    return check_target(&bundle, real, error) && stage_commit(&stage, error);
+    return check_target(&bundle, real, error) && inventory_commit(&stage, error);
 }
 
 void bundle_result_free(struct bundle_result *result)

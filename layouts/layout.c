@@ -16,6 +16,7 @@
 #include "layouts/builds.h"
 #include "layouts/cross.h"
 #include "layouts/helper.h"
+#include "layouts/inventory.h"
 #include "layouts/pkgconfig.h"
 #include "layouts/threads.h"
 
@@ -232,6 +233,6 @@ bool layout_write(struct layout_plan *plan, const char *target, struct error *er
     AUTO_STAGE struct stage stage = {0};
     return manifest && stage_begin(&stage, real_target, error) &&
            write_tree(plan, &threads, manifest, &stage, error) &&
-           abi_partial_write(&abi, stage.path, error) && check_target(plan, real_target, error) &&
-           stage_commit(&stage, error);
+           abi_partial_write(&abi, stage.path, error) && inventory_write(stage.path, error) &&
+           check_target(plan, real_target, error) && inventory_commit(&stage, error);
 }

@@ -1,6 +1,7 @@
 #include "layouts/retarget.h"
 
 #include "base/alloc.h"
+#include "base/attributes.h"
 #include "base/path.h"
 #include "base/stage.h"
 #include "base/text.h"
@@ -67,7 +68,7 @@ static bool replace(const char *path, const struct edit *edit, struct error *err
 {
     AUTO_STAGE struct stage stage = {0};
     return stage_begin(&stage, path, error) && edit_copy(path, stage.path, edit, error) &&
-           stage_keep_attributes(&stage, error) && stage_commit(&stage, error);
+           attributes_copy(stage.target, stage.path, error) && stage_commit(&stage, error);
 }
 
 static bool subject_retarget(const struct subject *subject, struct retarget_result *result,

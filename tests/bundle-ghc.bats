@@ -57,7 +57,7 @@ both() {
     run -0 without_ghc soflav check "$BUILT"
     refute_output --regexp 'warning|error'
     run -1 grep / "$BUILT"/*/lib/rts/family.ini
-    run -0 find "$BUILT" -type f ! -name '*.ini' -exec readelf -dW {} +
+    run -0 find "$BUILT" -type f ! -name '*.ini' ! -name .soflav-files -exec readelf -dW {} +
     assert_output --partial '[$ORIGIN'
     refute_line --regexp 'path: .(.*:)?/'
 }

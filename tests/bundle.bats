@@ -175,11 +175,12 @@ listing() {
     assert_equal "$(listing deep/two)" "$(listing one)"
 }
 
-@test "only a bundle or an empty directory is replaced" {
+@test "only a bundle or an empty directory is replaced, and files that were added to it stay" {
     mkdir out mine
     soflav bundle -o out "$BUILT/app"
+    echo mine >out/bin/launcher
     soflav bundle -o out "$BUILT/libclient.so"
-    assert [ ! -e out/bin/app ]
+    assert_equal "$(ls out/bin) $(<out/bin/launcher)" 'launcher mine'
     echo precious >mine/bundle.ini
     for target in mine mine/bundle.ini "$LAYOUT"; do
         run -1 soflav bundle -o "$target" "$BUILT/app"

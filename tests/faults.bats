@@ -30,7 +30,9 @@ module=(soflav module build "$MADE/sum.c" -o work/sum.so)
 
 @test "adopt libs leaves the old layout or the new one after a kill or a full disk" {
     "${adopt[@]}" "$debug"
+    mkdir work/rts/mine && echo mine >work/rts/mine/notes
     survives_faults "${adopt[@]}" "$thr"
+    assert [ -f work/rts/mine/notes ]
 }
 
 @test "retarget leaves the old file or the new one after a kill or a full disk" {
@@ -203,8 +205,10 @@ module=(soflav module build "$MADE/sum.c" -o work/sum.so)
 
 @test "of two bundles at once, both succeed and one stays" {
     soflav bundle -o work/out "$MADE/libclient.so"
+    echo mine >work/out/lib/notes
     survives_rival soflav bundle -o work/out "$MADE/app" -- \
         soflav bundle --fuse -o work/out "$MADE/app"
+    assert [ -f work/out/lib/notes ]
 }
 
 @test "of two module builds at once, both succeed and one module stays" {

@@ -98,6 +98,36 @@ _ctypes.dlopen(sys.argv[1], os.RTLD_NOLOAD)' "$directory/libtoy.so.1"
     assert_equal "$(litter)" ''
 }
 
+@test "files that were added to a layout stay through every refresh, and its own old ones go" {
+    soflav adopt libs out only="$BUILDS/debug/libtoy.so.1" extra="$BUILDS/libtoy.so.1"
+    mkdir -p out/mine/{empty,deep} out/.merged/old
+    echo a >out/bin/tool && echo b >out/extra/$'odd\nname' && echo c >out/mine/deep/.soflav-files
+    ln -s nowhere out/link
+    chmod 510 out/mine
+    added() { (cd out && find bin/tool extra/odd* link mine -printf '%p %M %l\n' -type f -printf '%i\n' | sort); }
+    before=$(added)
+    for _ in 1 2; do
+        adopt_one out
+        assert_equal "$(added)" "$before"
+    done
+    assert [ ! -e out/extra/libtoy.so.1 ]
+    assert [ ! -e out/.merged ]
+    assert_equal "$(litter)" ''
+    chmod u+w out/mine
+}
+
+@test "an added file is never overwritten, and a layout with no list of its files is replaced whole" {
+    adopt_one out
+    two=(soflav adopt libs out only="$BUILDS/debug/libtoy.so.1" extra="$BUILDS/libtoy.so.1")
+    echo mine >out/extra
+    run -1 "${two[@]}"
+    assert_output --partial 'out/extra was added, and would be overwritten'
+    assert_equal "$(<out/extra)" mine
+    rm out/.soflav-files
+    "${two[@]}"
+    assert [ -f out/extra/libtoy.so.1 ]
+}
+
 @test "what is not a layout is never replaced, and nor is an input" {
     mkdir mine && echo 'my relatives' >mine/family.ini && echo text >file
     for target in mine file; do

@@ -1,4 +1,5 @@
 #include "base/alloc.h"
+#include "base/attributes.h"
 #include "base/path.h"
 #include "base/stage.h"
 #include "elf/edit.h"
@@ -56,7 +57,7 @@ static bool order_loaded(const struct order_request *request, const char *path,
     if (!loads_same_files(request, trial, map))
         return true;
     loader_forget(request->loader, map->objects[0]->dso);
-    *changed = stage_keep_attributes(&stage, error) && stage_commit(&stage, error);
+    *changed = attributes_copy(stage.target, stage.path, error) && stage_commit(&stage, error);
     return *changed;
 }
 

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/stage.h"
+#include "flavours/order.h"
 #include "flavours/order/search.h"
 
 static bool write_links(const char *directory, const struct strlist *files, struct error *error)
@@ -27,7 +28,7 @@ static bool write_links(const char *directory, const struct strlist *files, stru
 char *search_merge(const struct family *family, const struct strlist *files)
 {
     AUTO_FREE char *text = strlist_join(files, ":");
-    char *directory = xasprintf("%s/.merged/%016" PRIx64, family->directory,
+    char *directory = xasprintf("%s/" ORDER_MERGED "/%016" PRIx64, family->directory,
                                 (uint64_t)XXH64(text, strlen(text), 0));
     struct error ignored;
     if (path_is_directory(directory) || write_links(directory, files, &ignored))
