@@ -1,5 +1,7 @@
 #include "layouts/helper.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -38,11 +40,12 @@ static bool run_compiler(const struct layout_plan *plan, const struct stage *sta
 /* Apart from the link, and with -pipe, so that no file passes between the tools unchecked: the
  * assembler would take half of its input, and the linker an empty object. */
 static bool compile(const struct layout_plan *plan, const struct stage *stage, const char *source,
-                    const char *output, struct error *error)
+                    const char *more_flags, const char *output, struct error *error)
 {
     AUTO_FREE char *file = path_join(stage->holder, "soflav-helper.c");
-    const char *flags = "-c -pipe -O2 -g0 -fPIC -fno-builtin -fno-ident -fno-lto "
-                        "-fno-stack-protector";
+    AUTO_FREE char *flags = concat("-c -pipe -O2 -g0 -fPIC -fno-builtin -fno-ident -fno-lto "
+                                   "-fno-stack-protector ",
+                                   more_flags, NULL);
     return file_write_text(file, source, error) &&
            run_compiler(plan, stage, file, flags, NULL, output, error);
 }
@@ -71,7 +74,7 @@ bool helper_build_library(const struct layout_plan *plan, const struct helper *h
     const char *flags = "-shared -nostartfiles -s -Wl,--as-needed,-z,noexecstack,-rpath,$ORIGIN";
     AUTO_FREE char *script = helper->version_script ? path_join(stage.holder, "versions") : NULL;
     if ((script && !file_write_text(script, helper->version_script, error)) ||
-        !compile(plan, &stage, helper->source, object, error) ||
+        !compile(plan, &stage, helper->source, "", object, error) ||
         !run_compiler(plan, &stage, object, flags, script, linked, error) ||
         !dso_open(&dso, linked, DSO_READ, error))
         return false;
@@ -86,10 +89,31 @@ bool helper_build_library(const struct layout_plan *plan, const struct helper *h
     return edit_copy(linked, stage.path, &edit, error) && stage_commit(&stage, error);
 }
 
+/* One object without the marks of CET or BTI takes them from the whole binary that it joins. */
+static const char *protection_flag(const struct dso *build)
+{
+    GElf_Half machine = build->header.e_machine;
+    return machine == EM_AARCH64  ? "-mbranch-protection=standard"
+           : machine == EM_X86_64 ? "-fcf-protection"
+                                  : "";
+}
+
+static bool build_object(const struct layout_plan *plan, const char *source, const char *flag,
+                         const char *path, struct error *error)
+{
+    AUTO_STAGE struct stage stage = {0};
+    return stage_begin(&stage, path, error) &&
+           compile(plan, &stage, source, flag, stage.path, error) && stage_commit(&stage, error);
+}
+
 bool helper_build_object(const struct layout_plan *plan, const char *source, const char *path,
                          struct error *error)
 {
-    AUTO_STAGE struct stage stage = {0};
-    return stage_begin(&stage, path, error) && compile(plan, &stage, source, stage.path, error) &&
-           stage_commit(&stage, error);
+    AUTO_DSO struct dso build = {0};
+    if (!dso_open(&build, plan->builds[0].file, DSO_READ, error))
+        return false;
+    const char *flag = protection_flag(&build);
+    /* An older compiler refuses the flag by name. */
+    return build_object(plan, source, flag, path, error) ||
+           (*flag && strstr(error->text, flag) && build_object(plan, source, "", path, error));
 }

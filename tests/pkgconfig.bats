@@ -120,3 +120,30 @@ setup_file() {
     assert_equal "$(out/bin/app) $(out/bin/same)" 'thr vanilla'
     assert_equal "$(LD_LIBRARY_PATH=out/lib/rts out/bin/app)" vanilla
 }
+
+@test "an earlier entry stops nothing if it holds a copy of the choice, or an override asks for it" {
+    cp -rL "$LAYOUT/thr" shipped
+    with_flags "toy-thr client" gcc "-Wl,-rpath,\$ORIGIN/shipped" "$BATS_FILE_TMPDIR/main.o" -o app
+    assert_equal "$(./app)" thr
+    with_flags "toy-thr client" gcc "-Wl,-rpath,$LAYOUT" "$BATS_FILE_TMPDIR/main.o" -o app
+    LD_LIBRARY_PATH=$PWD run -127 ./app
+    assert_equal "$(soflav --layout "$LAYOUT" run vanilla -- ./app)" vanilla
+    assert_equal "$(LD_PRELOAD=$LAYOUT/libtoy.so.1 ./app)" vanilla
+}
+
+@test "the layout's objects leave a binary its control-flow protection, if the compiler has any" {
+    with_flags toy-debug-lib gcc -fcf-protection -shared -fPIC -nostartfiles "$TOY/client.c" -o lib.so
+    run -0 readelf -n lib.so
+    assert_output --partial 'IBT, SHSTK'
+
+    cat >old-cc <<'END'
+#!/bin/sh
+case "$*" in *-fcf-protection*) echo "unknown option '-fcf-protection'" >&2 && exit 1 ;; esac
+exec cc "$@"
+END
+    chmod +x old-cc
+    soflav adopt libs old --cc "$PWD/old-cc" "thr=$LAYOUT/thr/libtoy.so.1"
+    PKG_CONFIG_PATH=old/pkgconfig:$BATS_FILE_TMPDIR with_flags "toy-thr client" \
+        gcc "$BATS_FILE_TMPDIR/main.o" -o app
+    assert_equal "$(./app)" thr
+}

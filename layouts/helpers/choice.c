@@ -9,6 +9,7 @@
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -91,8 +92,29 @@ static bool names_flavour(const char *directory, size_t length)
     return false;
 }
 
-/* Looks for the runtime's file under a RUNPATH entry. */
-static bool entry_holds(const struct process *process, const char *entry, struct stat *file)
+static bool same_bytes(const char *first, const char *second)
+{
+    FILE *a = fopen(first, "re"), *b = fopen(second, "re");
+    bool same = a && b;
+    for (int byte = 0; same && byte != EOF;) {
+        byte = getc_unlocked(a);
+        same = byte == getc_unlocked(b);
+    }
+    if (a)
+        (void)fclose(a);
+    if (b)
+        (void)fclose(b);
+    return same;
+}
+
+enum holding {
+    HOLDS_NOTHING,
+    HOLDS_LOADED, /* the runtime that the process has, or a copy of it */
+    HOLDS_OTHER
+};
+
+/* Looks for the runtime's file under an entry of a search path. */
+static enum holding entry_holds(const struct process *process, const char *entry)
 {
     char origin[PATH_MAX] = "", path[2 * PATH_MAX];
     size_t token = strncmp(entry, "$ORIGIN", strlen("$ORIGIN")) == 0       ? strlen("$ORIGIN")
@@ -103,17 +125,34 @@ static bool entry_holds(const struct process *process, const char *entry, struct
             (void)snprintf(origin, sizeof origin, "%s", process->self);
         char *slash = strrchr(origin, '/');
         if (!slash)
-            return false;
+            return HOLDS_NOTHING;
         *slash = '\0';
     }
     (void)snprintf(path, sizeof path, "%s%.*s/%s", origin, (int)span(entry + token, ':'),
                    entry + token, RUNTIME_SONAME);
-    return stat(path, file) == 0;
+    struct stat file, loaded;
+    if (stat(path, &file) != 0 || stat(process->runtime, &loaded) != 0)
+        return HOLDS_NOTHING;
+    return (file.st_dev == loaded.st_dev && file.st_ino == loaded.st_ino) ||
+                   (file.st_size == loaded.st_size && same_bytes(path, process->runtime))
+               ? HOLDS_LOADED
+               : HOLDS_OTHER;
 }
 
-static bool is_same(const struct stat *a, const struct stat *b)
+static const char *entry_next(const char *entry)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+    entry += span(entry, ':');
+    return entry + (*entry == ':');
+}
+
+/* The loader heeds these before any RUNPATH, so the user has asked for this build. */
+static bool is_override(const struct process *process)
+{
+    for (const char *entry = getenv("LD_LIBRARY_PATH"); entry && *entry; entry = entry_next(entry))
+        if (entry_holds(process, entry) == HOLDS_LOADED)
+            return true;
+    const char *preload = getenv("LD_PRELOAD");
+    return preload && strstr(preload, process->runtime);
 }
 
 /* Printable ASCII only, so that a file's name cannot drive the terminal. */
@@ -137,23 +176,18 @@ static void refuse(const char *shadow, const char *choice)
 __attribute__((constructor)) static void soflav_check_choice(void)
 {
     struct process process = {0};
-    struct stat loaded, file;
     if (!dl_iterate_phdr(visit, &process) ||
-        names_flavour(process.runtime, span(process.runtime, 0) - sizeof RUNTIME_SONAME) ||
-        stat(process.runtime, &loaded) != 0)
+        names_flavour(process.runtime, span(process.runtime, 0) - sizeof RUNTIME_SONAME))
         return;
     const char *shadow = NULL;
-    for (const char *entry = process.runpath; *entry; entry += *entry == ':') {
-        size_t length = span(entry, ':');
-        if (entry_holds(&process, entry, &file)) {
-            if (names_flavour(entry, length)) {
-                if (shadow && !is_same(&file, &loaded))
-                    refuse(shadow, entry);
-                return;
-            }
-            if (!shadow && is_same(&file, &loaded))
-                shadow = entry;
+    for (const char *entry = process.runpath; *entry; entry = entry_next(entry)) {
+        enum holding holding = entry_holds(&process, entry);
+        if (holding != HOLDS_NOTHING && names_flavour(entry, span(entry, ':'))) {
+            if (shadow && holding == HOLDS_OTHER && !is_override(&process))
+                refuse(shadow, entry);
+            return;
         }
-        entry += length;
+        if (!shadow && holding == HOLDS_LOADED)
+            shadow = entry;
     }
 }
