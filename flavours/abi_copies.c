@@ -1,6 +1,7 @@
 #include "flavours/abi_copies.h"
 
 #include "base/alloc.h"
+#include "base/path.h"
 #include "elf/bindings.h"
 #include "flavours/abi.h"
 
@@ -27,10 +28,16 @@ bool abi_copies_check(const struct family *family, const struct flavour *chosen,
     AUTO_FREE char *runtime = family_flavour_file(family, chosen);
     if (!copies_variable(program, runtime))
         return true;
+    /* A link needs only its own flavour to be installed. */
+    AUTO_STRLIST struct strlist files = {0};
+    for (size_t i = 0; i < family->flavour_count; i++) {
+        AUTO_FREE char *file = family_flavour_file(family, &family->flavours[i]);
+        strlist_add(&files, path_exists(file) ? file : runtime);
+    }
     AUTO_ABI struct abi abi = {0};
     AUTO_ABI_REPORT struct abi_report report = {0};
     size_t imports;
-    if (!abi_open(&abi, family, NULL, error) ||
+    if (!abi_open(&abi, family, files.items, error) ||
         !abi_compare_for(&abi, program->path, &report, &imports, error))
         return false;
     for (size_t i = 0; i < report.count; i++)

@@ -78,7 +78,7 @@ static bool is_linked_by_mold(const struct dso *dso)
     return false;
 }
 
-static bool looks_up_own_data(const struct abi_build *build)
+static bool looks_up_own(const struct abi_build *build, unsigned type)
 {
     struct relocations cursor;
     struct error ignored;
@@ -86,26 +86,27 @@ static bool looks_up_own_data(const struct abi_build *build)
         return false;
     for (struct relocation relocation; relocations_next(&cursor, &relocation);) {
         struct symbol symbol = symbols_at(&build->symbols, relocation.symbol);
-        if (symbol.defined && symbol.type == STT_OBJECT)
+        if (symbol.defined && symbol.type == type)
             return true;
     }
     return false;
 }
 
 /* mold leaves no mark of -Bsymbolic. It shows in a build that asks the loader for none of its own
- * variables, unless the other builds prove that the library has no use for them. */
+ * variables or functions, unless the other builds prove that it has no use for the variables. */
 static void find_symbolic(struct abi *abi)
 {
     bool any_looks_up = false, all_may_be = true;
     for (size_t i = 0; i < abi->family->flavour_count; i++) {
         struct abi_build *build = &abi->builds[i];
         build->symbolic = dso_has_flag(&build->dso, DF_SYMBOLIC, DT_SYMBOLIC);
-        any_looks_up = any_looks_up || looks_up_own_data(build);
+        any_looks_up = any_looks_up || looks_up_own(build, STT_OBJECT);
         all_may_be &= build->symbolic || is_linked_by_mold(&build->dso);
     }
     for (size_t i = 0; (any_looks_up || all_may_be) && i < abi->family->flavour_count; i++) {
         struct abi_build *build = &abi->builds[i];
-        build->symbolic |= is_linked_by_mold(&build->dso) && !looks_up_own_data(build);
+        build->symbolic |= is_linked_by_mold(&build->dso) && !looks_up_own(build, STT_OBJECT) &&
+                           !looks_up_own(build, STT_FUNC);
     }
 }
 

@@ -108,6 +108,18 @@ setup() {
     soflav abi
 }
 
+@test "a program may copy a variable that mold's build never uses, or with a flavour missing" {
+    echo 'int level = 3; int one(void) { return 1; } int two(void) { return 2 * one(); }' |
+        cc -fuse-ld=mold -shared -fPIC -xc - -Wl,-soname,libtoy.so.9 -o unused.so
+    adopt unused unused
+    echo 'extern int level; int main(void) { return level; }' >level.c
+    rt/bin/cc -fno-pie -no-pie level.c -ltoy -o level
+    run -3 ./level
+    rm -r rt/two level
+    rt/bin/cc -fno-pie -no-pie level.c -ltoy -o level
+    run -3 ./level
+}
+
 @test "builds that disagree on a symbol's type are refused" {
     build local -DSTORAGE=_Thread_local
     run -1 adopt "$BUILT/plain" local
