@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "flavours/adopted.h"
 #include "layouts/launch.h"
 
 static bool set_environment(const struct launch *launch, bool layout_is_named, struct error *error)
@@ -11,8 +12,8 @@ static bool set_environment(const struct launch *launch, bool layout_is_named, s
     return (setenv("LD_LIBRARY_PATH", launch->library_path, 1) == 0 &&
             (!launch->preload || setenv("LD_PRELOAD", launch->preload, 1) == 0) &&
             (layout_is_named || launch->is_claimed
-                 ? unsetenv(LAUNCH_UNCLAIMED)
-                 : setenv(LAUNCH_UNCLAIMED, unclaimed, 1)) == 0) ||
+                 ? unsetenv(ADOPTED_UNCLAIMED)
+                 : setenv(ADOPTED_UNCLAIMED, unclaimed, 1)) == 0) ||
            fail_errno(error, "cannot set the environment");
 }
 

@@ -7,6 +7,10 @@
 
 #define ADOPTED_SECTION "ghc"
 
+/* `soflav run` sets this to FLAVOUR/SONAME if the user named no layout and the program is not seen
+ * to load the bundled runtime. GHC's guard then stops a process that the launch has missed. */
+#define ADOPTED_UNCLAIMED "SOFLAV_UNCLAIMED_FLAVOUR"
+
 /* A list is stored as KEY.1, KEY.2 and so on, so that its items need no quoting. */
 void adopted_set_list(struct family *family, const char *key, const struct strlist *items);
 /* Appends the items to `items`. */

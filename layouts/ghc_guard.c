@@ -7,7 +7,6 @@
 #include "flavours/adopted.h"
 #include "flavours/record.h"
 #include "layouts/helper.h"
-#include "layouts/launch.h"
 
 EMBED_TEXT(ghc_guard_source, "layouts/helpers/ghc/guard.c");
 
@@ -17,7 +16,7 @@ static char *guard_source(const struct family *family, const char *suffix, const
     helper_define(&source, "RUNTIME_SONAME", family->soname);
     helper_define(&source, "RUNTIME_SUFFIX", suffix);
     helper_define(&source, "DEFAULT_FLAVOUR", family_default(family)->name);
-    helper_define(&source, "UNCLAIMED_VARIABLE", LAUNCH_UNCLAIMED);
+    helper_define(&source, "UNCLAIMED_VARIABLE", ADOPTED_UNCLAIMED);
     if (fused)
         helper_define(&source, "FUSED_LIBRARY", fused);
     strlist_add(&source, ghc_guard_source);

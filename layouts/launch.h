@@ -6,10 +6,6 @@
 #include "elf/dso.h"
 #include "flavours/family.h"
 
-/* Holds FLAVOUR/SONAME if the user named no layout and the program is not seen to load the bundled
- * runtime. GHC's guard then stops a process whose runtime that launch has missed. */
-#define LAUNCH_UNCLAIMED "SOFLAV_UNCLAIMED_FLAVOUR"
-
 struct launch {
     const struct family *family;
     const struct flavour *flavour;

@@ -126,6 +126,9 @@ static bool add_arguments(struct strlist *command, const struct family *family, 
         return false;
     char **expanded = words.items;
     struct ghc_flags flags = ghc_flags_read(expanded + 1);
+    /* A launch is not meant for the compiler that a build happens to run. */
+    if (!flags.interprets && !text_equal(lbasename(*argv), "ghci"))
+        unsetenv(ADOPTED_UNCLAIMED);
     bool ours = link_is_ours(&flags);
     if (ours) {
         if (!check_units(&flags, argv, error))

@@ -43,6 +43,9 @@ static void read_switch(struct ghc_flags *flags, const char *name)
         flags->profiled = true;
     else if (text_equal(name, "-unit"))
         flags->units++;
+    else if (text_equal(name, "--interactive") || text_equal(name, "-e") ||
+             text_equal(name, "--run"))
+        flags->interprets = true;
 }
 
 /* The value of `option`, which may be separate, joined, or after '='; NULL for another option. */

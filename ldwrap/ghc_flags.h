@@ -9,6 +9,7 @@ struct ghc_flags {
     unsigned units; /* how many -unit files there are; their flags are merged here */
     unsigned traits;
     bool dynamic, shared, profiled;
+    bool interprets;          /* the compiler's own runtime is to run the user's program */
     bool link_rts;            /* -flink-rts */
     bool names_flavour;       /* --flavour is on its way to the linker */
     const char *output;       /* or NULL */

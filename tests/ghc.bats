@@ -143,6 +143,16 @@ host() {
     assert_equal "$(way soflav --layout "$RTS" run l -- soflav run thr -- env "$BUILT/main-debug")" l
 }
 
+@test "run with no layout lets a build use the compiler, but stops its interpreter" {
+    echo 'main = print 7' >Seven.hs
+    soflav run debug -- sh -c '"$0" -v0 -c Seven.hs' "$RTS/bin/ghc"
+    assert [ -s Seven.o ]
+    for tool in 'ghc -e main' ghci runghc; do
+        run -127 soflav run debug -- sh -c "\"\$0\"/$tool Seven.hs </dev/null" "$RTS/bin"
+        assert_output --partial "loads as thr; use --layout $RTS,"
+    done
+}
+
 @test "run with no layout leaves Haskell alone where the bundled runtime takes the flavour" {
     run -0 soflav run thr -- python3 -c "import ctypes
 ctypes.CDLL('$BUNDLED/thr/libHSrts-1.0.so'); ctypes.CDLL('$BUILT/libfirst.so')"

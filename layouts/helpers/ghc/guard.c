@@ -213,10 +213,10 @@ static void check_launch(const char *unclaimed, const char *runtime)
     name_print("' was given no layout, so it does not reach " RUNTIME_SONAME ", which loads as ");
     name_print(flavour);
     name_print("; use --layout ");
-    char *slash = strrchr(directory, '/');
-    if (slash && (!is_default || strcmp(slash, "/.") == 0))
+    char *slash = strrchr(directory, '/'), layout[PATH_MAX];
+    if (slash && !is_default)
         *slash = '\0';
-    name_print(directory);
+    name_print(realpath(directory, layout) ? layout : directory);
     fputs(", or --layout \"$(soflav path)\" if you mean soflav's own C runtime\n", stderr);
     _exit(127);
 }
