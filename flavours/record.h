@@ -7,10 +7,11 @@
 
 /* In a layout: the object that checks at start that nothing has got ahead of the chosen flavour. */
 #define RECORD_CHOICE_OBJECT "pkgconfig/choice.o"
-/* A family's `fallback_block` exports this, by which a link without the wrapper holds on to it. */
-#define RECORD_BLOCK_SYMBOL "soflav_fallback_block"
-#define RECORD_BLOCK_SOURCE                                                                        \
-    "void " RECORD_BLOCK_SYMBOL "(void);\nvoid " RECORD_BLOCK_SYMBOL "(void) {}\n"
+
+/* What the family's `fallback_block` exports, by which a link without the wrapper holds on to it,
+ * and the C that defines it. Each family has its own, or one block would answer for all. */
+char *record_block_symbol(const struct family *family);
+char *record_block_source(const struct family *family);
 
 /* The runtime goes after these: start files must come first, and so must a sanitizer's library. */
 bool record_precedes_runtime(const char *file_name);

@@ -21,7 +21,7 @@ static char *guard_source(const struct family *family, const char *suffix, const
         helper_define(&source, "FUSED_LIBRARY", fused);
     strlist_add(&source, ghc_guard_source);
     if (family->fallback_block)
-        strlist_add(&source, RECORD_BLOCK_SOURCE);
+        strlist_take(&source, record_block_source(family));
     return strlist_join(&source, "");
 }
 

@@ -112,9 +112,11 @@ static bool system_has_build(const struct layout_plan *plan)
 static bool build_fallback_block(const struct layout_plan *plan, const char *helpers,
                                  struct strlist *stubs, struct error *error)
 {
-    struct helper block = {.name = plan->family->fallback_block, .source = RECORD_BLOCK_SOURCE};
+    struct helper block = {.name = plan->family->fallback_block};
     if (!block.name || !text_after(block.name, BLOCK_PREFIX))
         return true;
+    AUTO_FREE char *source = record_block_source(plan->family);
+    block.source = source;
     strlist_add(stubs, block.name);
     return helper_build_library(plan, &block, helpers, error);
 }

@@ -262,10 +262,10 @@ bool pkgconfig_write(const struct layout_plan *plan, const struct threads *threa
 {
     const struct family *family = plan->family;
     AUTO_FREE char *directory = path_join(root, "pkgconfig");
+    AUTO_FREE char *block = family->fallback_block ? record_block_symbol(family) : NULL;
     bool written = (!threads->needs_symbol || write_anchor(plan, directory, THREADS_ANCHOR,
                                                            threads->needs_symbol, "", error)) &&
-                   (!family->fallback_block ||
-                    write_anchor(plan, directory, BLOCK_ANCHOR, RECORD_BLOCK_SYMBOL, "", error)) &&
+                   (!block || write_anchor(plan, directory, BLOCK_ANCHOR, block, "", error)) &&
                    write_choice(plan, root, error);
     for (size_t i = 0; written && i < family->flavour_count; i++) {
         AUTO_STRLIST struct strlist values = {0};

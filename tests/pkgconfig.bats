@@ -147,3 +147,17 @@ END
         gcc "$BATS_FILE_TMPDIR/main.o" -o app
     assert_equal "$(./app)" thr
 }
+
+@test "of two families in one link, neither falls back to the system's build" {
+    for file in libz.so.1 libbz2.so.1.0; do
+        build=$(gcc -print-file-name=$file)
+        soflav adopt libs "${file%%.*}" one="$build" two="$build"
+    done
+    echo 'int main(void) { return 0; }' >empty.c
+    PKG_CONFIG_PATH=libz/pkgconfig:libbz2/pkgconfig with_flags 'z-two bz2-two' \
+        gcc -Wl,--as-needed empty.c -o app
+    ./app
+    rm -r libbz2/two
+    run -127 ./app
+    assert_output --partial 'libsoflav-layout-bz2.so: cannot open'
+}
