@@ -113,6 +113,17 @@ without_sections() {
     done
 }
 
+@test "the padding for a large .bss is not copied in memory" {
+    cc -xc - -o program <<<'char zeros[128 << 20]; int main(void) { return zeros[99]; }'
+    without_sections program
+    run -0 python3 -c 'import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)' soflav bundle -o out program
+    assert [ "${lines[-1]}" -lt 200 ]
+    assert [ "$(stat -c %s out/bin/program)" -gt $((128 << 20)) ]
+    out/bin/program
+}
+
 @test "a symbol whose name is the tail of the old RUNPATH keeps its name" {
     cp "$W/subject.bfd.0x1000.pie" program
     assert_equal "$(readelf -p .dynstr program | grep -c '\]  thr$')" 0

@@ -1,5 +1,6 @@
 #include "elf/edit/image.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -7,6 +8,28 @@
 static bool table_fits(const struct image *image, GElf_Off offset, size_t count, size_t entry_size)
 {
     return offset <= image->size && count <= (image->size - offset) / entry_size;
+}
+
+/* A copy in `room` bytes. Blocks of zeros are not written, so that padding takes no memory. */
+static unsigned char *copy_bytes(const unsigned char *bytes, size_t size, size_t room)
+{
+    enum {
+        BLOCK = 1 << 16
+    };
+    unsigned char *copy = xcalloc(room, 1);
+    for (size_t at = 0; at < size; at += BLOCK) {
+        size_t length = size - at < BLOCK ? size - at : BLOCK;
+        if (bytes[at] || memcmp(bytes + at, bytes + at + 1, length - 1) != 0)
+            memcpy(copy + at, bytes + at, length);
+    }
+    return copy;
+}
+
+void image_resize(struct image *image, size_t size)
+{
+    AUTO_FREE unsigned char *old = image->bytes;
+    image->bytes = copy_bytes(old, image->size < size ? image->size : size, size);
+    image->size = size;
 }
 
 bool image_load(struct image *image, const char *path, struct error *error)
@@ -17,7 +40,7 @@ bool image_load(struct image *image, const char *path, struct error *error)
     const char *bytes = elf_rawfile(image->dso.elf, &image->size);
     if (!bytes)
         return fail(error, "%s: cannot read it: %s", path, elf_errmsg(-1));
-    image->bytes = xmemdup(bytes, image->size, image->size);
+    image->bytes = copy_bytes((const unsigned char *)bytes, image->size, image->size);
     const GElf_Ehdr *header = &image->dso.header;
     image->section_count = header->e_shoff ? header->e_shnum : 0;
     if (!table_fits(image, header->e_phoff, header->e_phnum, IMAGE_SIZEOF(image, Phdr)) ||

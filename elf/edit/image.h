@@ -22,6 +22,8 @@ struct image {
 bool image_load(struct image *image, const char *path, struct error *error);
 /* Overwrites the existing file `path`. */
 bool image_store(const struct image *image, const char *path, struct error *error);
+/* Cuts the bytes short, or adds zeros. */
+void image_resize(struct image *image, size_t size);
 void image_free(struct image *image);
 
 /* The file offset of `size` bytes at an address, or 0 if the file does not hold them. */

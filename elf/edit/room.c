@@ -276,11 +276,8 @@ static void copy_pieces(const struct room *room)
         size_t from = image_offset(image, piece->address, piece->size);
         memcpy(contents + piece->place, image->bytes + from, piece->size);
     }
-    image->bytes = xrealloc(image->bytes, start + size);
-    if (start > image->size)
-        memset(image->bytes + image->size, 0, start - image->size);
+    image_resize(image, start + size);
     memcpy(image->bytes + start, contents, size);
-    image->size = start + size;
 
     const GElf_Phdr *dynamic = dso_segment(&image->dso, PT_DYNAMIC);
     const struct piece *moved = piece_at(room, dynamic->p_vaddr);
