@@ -42,6 +42,6 @@ setup_file() {
 
 @test "a refresh keeps the default of a layout that a killed one had set aside" {
     "${adopt[@]}" --default thr
-    echo mine >work/rts/notes
+    echo >>work/rts/include/HsFFI.h # so that the refresh changes something
     survives_two_renames work/rts "${adopt[@]}"
 }
