@@ -215,7 +215,7 @@ survives_two_renames() {
     # It is killed between the two, or can make neither the second nor the one that undoes the first.
     for when in "signal=KILL $step" "error=ENOSPC $step+"; do
         without_exchange "${when% *}" "${when#* }" "${@:2}"
-        ((status)) && [[ ! -e $1 ]] || fail "$1 was not set aside"
+        [[ $status != 0 && ! -e $1 ]] || fail "$1 was not set aside"
         # A next run that itself fails shows what it found.
         run -1 in_work strace -o disturbed -e inject=/^mkdir:error=ENOSPC "${@:2}"
         is "$(state)" "$OLD"
