@@ -5,12 +5,8 @@
 #include "layouts/fuse/place.h"
 #include "layouts/helper.h"
 
-extern const char fuse_starter_source[];
-__asm__(".pushsection .rodata\n"
-        "fuse_starter_source: .incbin \"layouts/helpers/fuse/tables.h\"\n"
-        ".incbin \"layouts/helpers/fuse/starter.c\"\n"
-        ".byte 0\n"
-        ".popsection");
+EMBED_TEXT(fuse_tables_source, "layouts/helpers/fuse/tables.h");
+EMBED_TEXT(fuse_starter_source, "layouts/helpers/fuse/starter.c");
 
 static GElf_Addr address_of(const struct symbols *symbols, const char *name)
 {
@@ -20,7 +16,8 @@ static GElf_Addr address_of(const struct symbols *symbols, const char *name)
 bool starter_place(struct starter *starter, struct canvas *canvas, const char *compiler,
                    const char *scratch, struct error *error)
 {
-    struct helper helper = {.name = "starter.so", .source = fuse_starter_source};
+    AUTO_FREE char *source = concat(fuse_tables_source, fuse_starter_source, NULL);
+    struct helper helper = {.name = "starter.so", .source = source};
     AUTO_FREE char *path = path_join(scratch, helper.name);
     AUTO_DSO struct dso dso = {0};
     AUTO_SYMBOLS struct symbols symbols = {0};
