@@ -1,6 +1,5 @@
 #include "base/alloc.h"
 #include "base/path.h"
-#include "base/stage.h"
 #include "base/text.h"
 #include "cli/adopt.h"
 #include "cli/cli.h"
@@ -26,8 +25,6 @@ static int adopt_ghc(struct cli *cli, int argc, char **argv)
     }
     if (argc - optind != 1)
         return cli_usage_error(cli, "give one directory");
-    /* A refresh keeps the old layout's choices. */
-    stage_recover(argv[optind]);
     struct error error;
     if (!ghc_adopt(&request, argv[optind], &error))
         return cli_fail(&error);

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/stage.h"
 #include "base/text.h"
 #include "elf/evidence.h"
 #include "flavours/adopted.h"
@@ -138,6 +139,7 @@ bool ghc_adopt(const struct ghc_request *given, const char *target, struct error
 {
     AUTO_FAMILY struct family earlier = {0};
     struct error no_layout;
+    stage_recover(target);
     (void)manifest_load(&earlier, target, &no_layout);
     struct ghc_request request = request_complete(*given, &earlier);
     AUTO_FAMILY struct family family = {0};
